@@ -1,0 +1,1 @@
+"""Benchmarks of speed and quality. Run them with `./run bench`."""

@@ -1,0 +1,1 @@
+"""The methods of TrajLab: arrays in, arrays out, no QGIS."""

@@ -1,0 +1,19 @@
+"""Array types, and arithmetic on runs of a flat array."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+def offsets_from(counts: ArrayLike) -> Ints:
+    """Where runs of these lengths start when laid end to end, and where the last one ends."""
+    return np.concatenate(([0], np.cumsum(counts, dtype=np.int64)))
+
+
+def ranges(starts: Ints, counts: Ints) -> Ints:
+    """`arange(start, start + count)` for each pair, joined."""
+    offsets = offsets_from(counts)
+    return np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])

@@ -1,0 +1,1 @@
+"""Cleaning steps, each from `Tracks` to `Tracks`."""

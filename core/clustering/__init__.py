@@ -1,0 +1,1 @@
+"""Clustering methods, automatic settings, quality and representative routes."""

@@ -1,0 +1,1 @@
+"""Files, features and GeoDataFrames to `Tracks` and back."""

@@ -1,0 +1,1 @@
+"""Measures, the pair engine, lower bounds and search."""
