@@ -1,8 +1,21 @@
 """The settings of cleaning. Light enough to import while QGIS starts."""
 
+import math
 from dataclasses import dataclass
+from numbers import Real
+
+from ..errors import InputError
 
 FILLS = ("headings", "straight")
+
+_UNITS = {
+    "max_speed": "metres a second",
+    "max_gap": "seconds",
+    "max_stop": "seconds",
+    "min_time": "seconds",
+    "stop_eps": "metres",
+    "min_gap": "seconds",
+}
 
 
 @dataclass(frozen=True)
@@ -18,3 +31,16 @@ class Cleaning:
     stop_eps: float | None = None
     min_gap: float | None = None
     fill: str = FILLS[0]
+
+    def __post_init__(self) -> None:
+        for name, unit in _UNITS.items():
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Real) and value > 0):
+                raise InputError(f"{name.upper()} must be above 0 {unit}, or empty, not {value}.")
+        points = self.min_points
+        if points is not None and not (
+            isinstance(points, Real) and 1 <= points < math.inf and points % 1 == 0
+        ):
+            raise InputError(f"MIN_POINTS must be a whole number from 1, or empty, not {points}.")
+        if self.fill not in FILLS:
+            raise InputError(f"FILL must be {' or '.join(FILLS)}, not {self.fill}.")

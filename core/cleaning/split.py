@@ -1,0 +1,88 @@
+"""Cutting recordings into trips."""
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Bools, Floats, Ints, ranges
+from ..errors import InputError
+from ..tracks import INTERPOLATED, Tracks
+from .findings import Findings, regroup
+from .sampling import intervals, steps_around, waits
+from .settings import Cleaning
+from .stops import stop_ends
+
+# Each default is the longer of some seconds and some of the track's usual intervals.
+MAX_GAP, MAX_GAP_INTERVALS = 600.0, 12
+MAX_STOP, MAX_STOP_INTERVALS = 1200.0, 6
+
+
+def cut_trips(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
+    """Cut at gaps, either side of long stops and where SPLIT_FIELD changes. No point goes."""
+    interval = intervals(tracks)
+    cut = np.zeros(len(tracks.x), bool)
+    gaps = _gaps(tracks, settings, found, interval)
+    first, last = _long_stops(tracks, settings, found, interval)
+    cut[gaps] = cut[first + 1] = cut[last] = True
+    found.notes["Cuts at gaps longer than MAX_GAP"] += len(gaps)
+    found.notes["Cuts at stops longer than MAX_STOP"] += len(first)
+    if settings.split_field is not None:
+        changes = _changes(tracks, settings.split_field)
+        found.notes["Cuts where SPLIT_FIELD changes"] += changes.sum()
+        cut |= changes
+    cut[tracks.offsets[:-1]] = True
+    starts = np.flatnonzero(cut)
+    parents = np.searchsorted(tracks.offsets, starts, side="right") - 1
+    return regroup(tracks, slice(None), np.append(starts, len(cut)), parents)
+
+
+def forget_short_stops(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
+    """Leave only the stops that end a trip marked, so that the others keep their points."""
+    first, last = _long_stops(tracks, settings, found, intervals(tracks))
+    found.still = np.zeros(len(tracks.x), bool)
+    found.still[ranges(first + 1, last - first)] = True
+    return tracks
+
+
+def max_gaps(tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats) -> Floats:
+    default = np.maximum(MAX_GAP, MAX_GAP_INTERVALS * interval)
+    return found.settle(tracks, "max_gap", settings.max_gap, default)
+
+
+def _gaps(tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats) -> Ints:
+    """The points that follow a gap."""
+    limits = np.repeat(max_gaps(tracks, settings, found, interval), tracks.counts)
+    points = np.flatnonzero(waits(tracks) > limits)
+    if settings.max_gap is not None or not len(points):
+        return points
+    # Silence at a stop is for MAX_STOP to judge, and several in a row are a slower sampling rate.
+    _, seconds = steps_around(tracks, points, 2)
+    alike = seconds > seconds[:, 2:3] / 4
+    slower = (alike[:, :-2] & alike[:, 1:-1] & alike[:, 2:]).any(axis=1)
+    return points[~found.still[points] & ~slower]
+
+
+def _long_stops(
+    tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats
+) -> tuple[Ints, Ints]:
+    default = np.maximum(MAX_STOP, MAX_STOP_INTERVALS * interval)
+    limits = found.settle(tracks, "max_stop", settings.max_stop, default)
+    first, last = stop_ends(found.still)
+    track = np.searchsorted(tracks.offsets, first, side="right") - 1
+    long = tracks.t[last] - tracks.t[first] > limits[track]
+    return first[long], last[long]
+
+
+def _changes(tracks: Tracks, field: str) -> Bools:
+    """Points whose value differs from the last known one in their track."""
+    attributes = pd.DataFrame() if tracks.source is None else tracks.source.attributes
+    if field not in attributes:
+        fields = ", ".join(map(str, attributes.columns))
+        raise InputError(
+            f"SPLIT_FIELD '{field}' is not a field of the input's points. "
+            + (f"Choose one of {fields}." if fields else "Use a point layer or table that has it.")
+        )
+    codes, _ = pd.factorize(attributes[field].take(tracks.row))
+    known = np.flatnonzero((codes >= 0) & (tracks.row != INTERPOLATED))
+    changed = np.zeros(len(codes), bool)
+    changed[known[1:]] = (np.diff(codes[known]) != 0) & (np.diff(tracks.owner[known]) == 0)
+    return changed
