@@ -1,0 +1,158 @@
+"""Files, folders and archives to `Tracks`."""
+
+import csv
+import logging
+import os
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, LimitError, TrajLabError
+from ..ground import WGS84, transformer
+from ..progress import UNWATCHED, Progress
+from ..tracks import Tracks
+from .assemble import assemble
+from .coordinates import possible
+from .delimited import read_csv, read_plt
+from .gpx import read_gpx
+from .layer_files import open_layer
+from .read_features import read_layer
+from .recorded import Recorded, join
+from .settings import Reading
+from .sources import LAYERS, Entry, list_entries
+
+PathLike = str | os.PathLike[str]
+
+LARGEST_GPX = 1 << 30
+MOST_WARNINGS = 50
+# zipfile raises RuntimeError for a password and for a method that it lacks.
+BROKEN = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, csv.Error)
+
+
+def read(
+    paths: PathLike | Iterable[PathLike], *, progress: Progress = UNWATCHED, **reading: Any
+) -> Tracks:
+    """The trajectories in GPX, CSV and GeoLife files, and in folders and archives of them.
+
+    A GeoPackage, Shapefile, GeoJSON or FlatGeobuf file is read when it is named itself.
+    `reading` is as in `Reading`. A file that cannot be read is skipped with a warning.
+    """
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    settings = Reading(**reading)
+    with ExitStack() as archives:
+        entries, others = list_entries([Path(path).expanduser() for path in given], archives)
+        skipped = ", ".join(f"{count:,} {kind}" for kind, count in others.most_common())
+        if not entries:
+            raise InputError(
+                "Found no GPX, CSV or .plt file to read"
+                + (f", only these: {skipped}. Export or convert them to GPX." if others else ".")
+            )
+        if others:
+            progress.warn(f"Skipped files of types that are not read: {skipped}.")
+        recorded = join(_in_one_crs(_read_entries(entries, settings, progress.part(0, 0.7))))
+    return assemble(recorded, progress.part(0.7, 1))
+
+
+def read_gpx_tracks(
+    path: PathLike, numbers: Collection[int], *, progress: Progress = UNWATCHED, **reading: Any
+) -> Tracks:
+    """Some of a GPX file's `trk` elements, counted from 0 with the empty ones, as GDAL does."""
+    with ExitStack() as archives:
+        entries, _ = list_entries([Path(path)], archives)
+        parts = _read_entries(entries, Reading(**reading), progress.part(0, 0.7), numbers)
+    return assemble(join(parts), progress.part(0.7, 1))
+
+
+class _Log:
+    """Says a thing once however many files say it, and names the file in a warning."""
+
+    def __init__(self, progress: Progress) -> None:
+        self.progress, self.file, self.warnings = progress, "", 0
+        self._said: set[str] = set()
+
+    def __call__(self, level: int, text: str) -> None:
+        if text in self._said:
+            return
+        if level < logging.WARNING:
+            self._said.add(text)
+            self.progress.info(text)
+            return
+        self.warnings += 1
+        if self.warnings <= MOST_WARNINGS:
+            self.progress.warn(f"{self.file}: {text}")
+
+
+def _read_entries(
+    entries: list[Entry],
+    reading: Reading,
+    progress: Progress,
+    numbers: Collection[int] | None = None,
+) -> list[Recorded]:
+    parts, failures, log = [], [], _Log(progress)
+    done, total = 0, sum(entry.size + 1 for entry in entries)
+    for entry in entries:
+        share = replace(progress.part(done / total, (done + entry.size) / total), log=log)
+        done += entry.size + 1
+        log.file = entry.name
+        share(0)
+        try:
+            parts.append(_read_entry(entry, reading, share, numbers))
+        except TrajLabError as error:
+            failures.append(type(error)(f"{entry.name}: {error}"))
+    if not parts:
+        more = f" None of the other {len(failures) - 1:,} files can be read either."
+        raise type(failures[0])(str(failures[0]) + more * (len(failures) > 1))
+    if log.warnings > MOST_WARNINGS:
+        progress.warn(f"There were {log.warnings - MOST_WARNINGS:,} more warnings of this kind.")
+    for failure in failures:
+        progress.warn(f"Skipped {failure}")
+    parts[0].left_out += Counter({"files that could not be read": len(failures)})
+    return parts
+
+
+def _read_entry(
+    entry: Entry, reading: Reading, progress: Progress, numbers: Collection[int] | None
+) -> Recorded:
+    name = entry.unpacked_name.with_suffix("").as_posix()
+    if entry.kind in LAYERS and entry.path:
+        features = open_layer(entry.path, progress.part(0, 0.5))
+        return read_layer(features, name, reading, progress.part(0.5, 1))
+    try:
+        with ExitStack() as stack:
+            stream = entry.open(stack)
+            if entry.kind == ".zip":
+                raise zipfile.BadZipFile("not a whole zip archive")
+            if entry.kind == ".gpx":
+                recorded = read_gpx(_whole(entry, stream), name, progress, numbers)
+            elif entry.kind == ".plt":
+                recorded = read_plt(stream, entry.size, name, progress)
+            else:
+                recorded = read_csv(stream, entry.size, name, reading, progress)
+    except BROKEN as error:
+        raise InputError(f"It cannot be opened: {error}.") from None
+    possible(recorded.x, recorded.y, recorded.crs)  # one mislabelled file must not spoil the rest
+    if "source_file" not in recorded.attributes:
+        recorded.table["source_file"] = [entry.name] * len(recorded.counts)
+    return recorded
+
+
+def _whole(entry: Entry, stream: Any) -> bytes:
+    document = b"" if entry.size > LARGEST_GPX else stream.read()
+    if max(entry.size, len(document)) > LARGEST_GPX:
+        raise LimitError("It is over 1 GB. Split it into several GPX files, or export it as CSV.")
+    return document
+
+
+def _in_one_crs(parts: list[Recorded]) -> list[Recorded]:
+    """Files in different CRSs meet in longitude and latitude."""
+    for crs in {part.crs for part in parts} if len({part.crs for part in parts}) > 1 else ():
+        to_degrees = transformer(crs, WGS84)
+        for part in parts:
+            if part.crs == crs:
+                (part.x, part.y), part.crs = to_degrees(part.x, part.y), WGS84
+    return parts

@@ -1,0 +1,233 @@
+"""Turns a column of times, however it is written, into Unix seconds."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import InputError
+from ..ground import slices
+from ..progress import UNWATCHED, Progress
+from .values import as_numbers, as_text, is_blank, parse_numbers
+
+DAY = 86400
+# Numbers in this range are taken for Unix seconds: the years 1979 to 2099.
+EARLIEST, LATEST = 3e8, 4.1e9
+SPREADSHEET_EPOCH = 25569  # days from a spreadsheet's day 0 to 1970
+UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
+MOST_UNREADABLE = 0.1
+
+STAMP = (
+    r"(?i)^\s*(?P<date>.*?)(?:(?:[T\s,_]+|^)(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)"
+    r"(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+)?))?\s*(?P<half>[AP]M)?\s*"
+    r"(?P<zone>(?:Z|UTC|GMT)?(?:[-+]\d\d?(?::?\d\d)?)?)(?:\s*UTC|\[.*\])?)?\s*$"
+)
+# A day-first and a month-first format have to agree, unless only one of them fits.
+DATE_FORMATS = (
+    *(f"%Y{s}%m{s}%d" for s in ("-", "/", ".", "")),
+    *(f"%d{s}%m{s}{year}" for s in "/-." for year in ("%Y", "%y")),
+    *(f"%m{s}%d{s}{year}" for s in "/-" for year in ("%Y", "%y")),
+    *("%m.%d.%Y", "%y-%m-%d", "%d-%b-%Y", "%d-%b-%y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%a, %d %b %Y"),
+)
+QT_CODES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"}
+QT_CODES |= {"d": "%d", "HH": "%H", "hh": "%H", "mm": "%M", "ss": "%S", "zzz": "%f"}
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """`seconds` is NaN where a cell holds no time. Where `zoneless`, it is a clock's reading."""
+
+    seconds: Floats
+    zoneless: Bools
+    unreadable: int = 0
+
+
+def read_times(
+    column: pd.Series, time_format: str | None = None, progress: Progress = UNWATCHED
+) -> Times:
+    """Date-times, numbers or text, in one format for the whole column."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        column = pa.chunked_array(pa.array(column)).to_pandas()
+    if pd.api.types.is_datetime64_any_dtype(column):
+        return _from_datetimes(column)
+    if time_format in (None, "days", *UNITS):
+        numbers = as_numbers(column.dropna().iloc[:: max(len(column) // 200, 1)])
+        if pd.api.types.is_numeric_dtype(column) or np.isfinite(numbers).sum() > len(numbers) / 2:
+            return _from_numbers(column, time_format)
+    text = as_text(column)
+    times = _from_format(text, time_format) if time_format else parse_times(text, progress)
+    if times.unreadable > MOST_UNREADABLE * len(text):
+        example = text.filter(np.isnan(times.seconds) & ~is_blank(text))[0].as_py()
+        raise InputError(
+            f"{example[:60]!r} in the column {column.name!r} cannot be read as a date and time. "
+            "Set TIME_FORMAT to the column's pattern, such as %d/%m/%Y %H:%M:%S, or choose "
+            "another TIME_FIELD."
+        )
+    return times
+
+
+def parse_times(text: pa.Array, progress: Progress = UNWATCHED) -> Times:
+    """Text that is a date, then perhaps a time of day and an offset."""
+    for zone in ("UTC", None):
+        try:  # ISO 8601 throughout; a failing cast is slow, so the first cell is tried first
+            text[:1].cast(pa.timestamp("ns", zone))
+            stamps = text.cast(pa.timestamp("ns", zone)).cast(pa.int64())
+        except pa.ArrowInvalid:
+            continue
+        whole, fraction = np.divmod(stamps.fill_null(0).to_numpy(), 10**9)
+        seconds = whole + fraction / 1e9
+        if stamps.null_count:
+            seconds[stamps.is_null().to_numpy(zero_copy_only=False)] = np.nan
+        return Times(seconds, np.full(len(text), zone is None))
+
+    seconds, zoneless, dates = np.empty(len(text)), np.empty(len(text), bool), []
+    for block in slices(len(text), progress):
+        parts = pc.extract_regex(text[block], STAMP).flatten()
+        date, hour, minute, second, half, zone = (part.fill_null("") for part in parts)
+        hours, half = _or_zero(hour), pc.utf8_upper(half)
+        hours = np.where(
+            pc.equal(half, ""), hours, hours % 12 + 12 * np.array(pc.equal(half, "PM"))
+        )
+        zones = zone.dictionary_encode()
+        offset = np.array([_offset(name) for name in zones.dictionary.to_pylist()])[zones.indices]
+        seconds[block] = hours * 3600 + _or_zero(minute) * 60 + _or_zero(second) - offset
+        zoneless[block] = pc.equal(zone, "")
+        dates.append(date.dictionary_encode())
+    days = pa.chunked_array(dates).unify_dictionaries().combine_chunks()
+    seconds += _midnights(days.dictionary.to_pandas(), days.indices.to_numpy())
+    return Times(seconds, zoneless, _unreadable(text, seconds))
+
+
+def in_zone(times: Times, zone: str, track: Ints, progress: Progress = UNWATCHED) -> Floats:
+    """Unix seconds, with the times that name no zone read in `zone`.
+
+    An hour that the clocks repeat is the first one until the track's rows step back in it.
+    """
+    if zone == "UTC":
+        return times.seconds
+    seconds = times.seconds.copy()
+    rows = np.flatnonzero(times.zoneless & np.isfinite(seconds))
+    repeat = np.empty(len(rows))
+    for block in slices(len(rows), progress):
+        clock = pd.DatetimeIndex(np.floor(seconds[rows[block]]).astype("datetime64[s]"))
+        skipped = pd.Timedelta(hours=1)
+        instants = [
+            clock.tz_localize(zone, np.full(len(clock), summer), skipped).as_unit("s").asi8
+            for summer in (True, False)
+        ]
+        seconds[rows[block]] += np.minimum(*instants) - clock.asi8
+        repeat[block] = np.ptp(instants, axis=0)
+    twice = rows[repeat > 0]
+    if len(twice):
+        hour = [track[twice], times.seconds[twice] // (30 * DAY)]
+        stepped_back = pd.Series(seconds[twice]).groupby(hour).diff() < 0
+        seconds[twice] += stepped_back.groupby(hour).cummax().to_numpy() * repeat[repeat > 0]
+    return seconds
+
+
+def unix_unit(values: Floats) -> str | None:
+    """The unit in which these numbers are recent Unix times, if there is one."""
+    sample = values[:: max(len(values) // 10_000, 1)]
+    sample = sample[sample > 0]
+    typical = np.median(sample) if len(sample) else 0
+    return next((unit for unit, size in UNITS.items() if EARLIEST < typical / size < LATEST), None)
+
+
+def as_datetimes(seconds: Floats) -> pd.Series:
+    """Unix seconds as a column of UTC date-times."""
+    stamps = np.round(np.nan_to_num(seconds) * 1e6).astype("datetime64[us]")
+    stamps[np.isnan(seconds)] = np.datetime64("NaT", "us")
+    return pd.Series(stamps).dt.tz_localize("UTC")
+
+
+def _from_datetimes(column: pd.Series) -> Times:
+    zoneless = column.dt.tz is None
+    stamps = (column if zoneless else column.dt.tz_convert(None)).to_numpy("datetime64[us]")
+    seconds = np.where(np.isnat(stamps), np.nan, stamps.astype(np.int64) / 1e6)
+    return Times(seconds, np.full(len(column), zoneless))
+
+
+def _from_numbers(column: pd.Series, unit: str | None) -> Times:
+    values = as_numbers(column)
+    values[np.isinf(values)] = np.nan
+    known = values[np.isfinite(values)]
+    if unit is None and len(known):
+        example = f"{known[len(known) // 2]:.0f}"
+        if re.fullmatch(r"(19[7-9]|20[0-9])\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?", example):
+            pattern = "%Y%m%d%H%M%S"[: len(example) - 2]  # digits such as 20210320002200
+            if not _from_format(as_text(pd.Series(known[:1000])), pattern).unreadable:
+                return _from_format(as_text(pd.Series(values)), pattern)
+        unit, steps = unix_unit(known), np.diff(np.unique(known[:10_000]))
+        if unit:
+            values[values <= 0] = np.nan  # what loggers write before their first fix
+        elif 30_000 < known.min() < known.max() < 70_000 and len(steps) and np.median(steps) < 0.1:
+            raise InputError(
+                f"The column {column.name!r} holds numbers such as {known[0]}, which may be a "
+                "spreadsheet's dates or seconds. Set TIME_FORMAT to days or to seconds."
+            )
+    if unit == "days":
+        seconds = np.round((values - SPREADSHEET_EPOCH) * DAY, 3)
+    else:
+        seconds = values / UNITS[unit or "seconds"]
+    impossible = np.abs(seconds) > 2 * LATEST
+    if impossible.sum() > MOST_UNREADABLE * len(seconds):
+        raise InputError(
+            f"The column {column.name!r} holds numbers such as {values[impossible][0]:.0f}, which "
+            f"are no times in {unit or 'seconds'}. Set TIME_FORMAT or choose another TIME_FIELD."
+        )
+    seconds[impossible] = np.nan
+    return Times(seconds, np.full(len(values), unit == "days"), int(impossible.sum()))
+
+
+def _from_format(text: pa.Array, pattern: str) -> Times:
+    if "%" not in pattern:  # as QGIS's expressions write it
+        pattern = re.sub("|".join(QT_CODES), lambda code: QT_CODES[code[0]], pattern)
+    cells = pc.utf8_trim_whitespace(text).to_pandas()
+    zoned = "%z" in pattern.lower()
+    try:
+        stamps = pd.to_datetime(cells, format=pattern.replace("'", ""), errors="coerce", utc=zoned)
+    except (ValueError, re.error) as error:
+        raise InputError(f"TIME_FORMAT is not a pattern such as %d/%m/%Y %H:%M: {error}") from None
+    times = _from_datetimes(stamps)
+    return Times(times.seconds, times.zoneless, _unreadable(text, times.seconds))
+
+
+def _midnights(dates: pd.Series, codes: Ints) -> Floats:
+    """The start of each row's date, in the one format that fits most rows."""
+    rows = np.bincount(codes, minlength=len(dates))
+    common = dates.iloc[np.argsort(-rows, kind="stable")[:5000]]
+
+    def read(some: pd.Series, pattern: str) -> Floats:
+        return _from_datetimes(pd.to_datetime(some, format=pattern, errors="coerce")).seconds
+
+    tried = {pattern: read(common, pattern) for pattern in DATE_FORMATS}
+    fits = {pattern: rows[common.index][np.isfinite(days)].sum() for pattern, days in tried.items()}
+    best, *rivals = (pattern for pattern in tried if fits[pattern] == max(fits.values()))
+    for rival in rivals:
+        differ = np.abs(tried[rival] - tried[best]) > 0
+        if differ.any() and rival != "%m.%d.%Y":  # with dots, custom puts the day first
+            raise InputError(
+                f"Day and month cannot be told apart in dates such as {common[differ].iloc[0]!r}. "
+                f"Set TIME_FORMAT to {best} or {rival}, followed by the time's pattern: for "
+                f"example {best} %H:%M:%S."
+            )
+    return read(dates, best)[codes]
+
+
+def _or_zero(digits: pa.Array) -> Floats:
+    return np.nan_to_num(parse_numbers(pc.if_else(pc.equal(digits, ""), None, digits)))
+
+
+def _offset(zone: str) -> int:
+    """Seconds ahead of UTC."""
+    found = re.search(r"([-+])(\d\d?):?(\d\d)?$", zone)
+    return int(found[1] + "1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60) if found else 0
+
+
+def _unreadable(text: pa.Array, seconds: Floats) -> int:
+    return int((~is_blank(text.filter(np.isnan(seconds)))).sum())

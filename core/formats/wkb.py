@@ -1,0 +1,146 @@
+"""ISO WKB to flat columns and back, in bulk. Shapely would drop M before version 2.1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ..arrays import Bools, Floats, Ints, offsets_from, ranges
+from ..blocks import blocks
+from ..errors import InputError
+from ..progress import UNWATCHED, Progress
+
+POINT, LINE, MULTIPOINT, MULTILINE = 1, 2, 4, 5
+NAMES = {POINT: "Point", LINE: "LineString"}
+HEADER = 5  # byte order and type
+COUNT = 4
+WITH_Z, WITH_M = 1000, 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Vertices:
+    """Feature `i` has the vertices `offsets[i]` to `offsets[i + 1]`, its parts end to end."""
+
+    x: Floats
+    y: Floats
+    z: Floats | None
+    m: Floats | None
+    offsets: Ints
+    are_lines: bool
+
+
+def decode(wkb: pa.LargeBinaryArray, progress: Progress = UNWATCHED) -> Vertices:
+    """The vertices of points or of lines. A null geometry has none."""
+    _, bounds, buffer = wkb.buffers()
+    starts = np.frombuffer(bounds, np.int64)[wkb.offset :][: len(wkb) + 1]
+    present = (np.diff(starts) > 0) & wkb.is_valid().to_numpy(zero_copy_only=False)
+    if not present.any():
+        return Vertices(np.empty(0), np.empty(0), None, None, np.zeros_like(starts), False)
+    data = np.frombuffer(buffer, np.uint8)
+    starts = starts[:-1][present]
+
+    kind = _read(data, starts + 1, "u4", data[starts] == 0)
+    shapes = set(np.flatnonzero(np.bincount(kind % 1000)).tolist())
+    are_lines = shapes <= {LINE, MULTILINE}
+    if not are_lines and not shapes <= {POINT, MULTIPOINT}:
+        raise InputError(
+            "The layer holds polygons, curves or a mix of shapes. Give a layer of only points or "
+            "only lines."
+        )
+    part_starts, first_part = starts, np.arange(len(starts) + 1)
+    if shapes & {MULTIPOINT, MULTILINE}:
+        part_starts, first_part = _find_parts(data, starts, kind, are_lines)
+        kind = np.repeat(kind, np.diff(first_part))
+
+    big_endian = data[part_starts] == 0
+    part_offsets = offsets_from(_vertex_counts(data, part_starts, are_lines))
+    x, y = np.empty(part_offsets[-1]), np.empty(part_offsets[-1])
+    z, m = (np.full(len(x), np.nan) if has(kind).any() else None for has in (_has_z, _has_m))
+    for first, end in blocks(part_offsets, progress):
+        parts, vertices = slice(first, end), slice(part_offsets[first], part_offsets[end])
+        counts = np.diff(part_offsets[first : end + 1])
+        kinds, big = np.repeat(kind[parts], counts), np.repeat(big_endian[parts], counts)
+        size = np.repeat(_vertex_size(kind[parts]), counts)
+        at = np.repeat(part_starts[parts] + HEADER + COUNT * are_lines, counts)
+        at += ranges(np.zeros_like(counts), counts) * size
+        x[vertices], y[vertices] = _read(data, at, "f8", big), _read(data, at + 8, "f8", big)
+        for column, has, where in ((z, _has_z, at + 16), (m, _has_m, at + size - 8)):
+            if column is not None:
+                chosen = has(kinds)
+                column[vertices][chosen] = _read(data, where[chosen], "f8", big[chosen])
+
+    counts = np.zeros(len(wkb), np.int64)
+    counts[present] = np.diff(part_offsets[first_part])
+    return Vertices(x, y, z, m, offsets_from(counts), are_lines)
+
+
+def encode(vertices: Vertices, progress: Progress = UNWATCHED) -> tuple[pa.LargeBinaryArray, str]:
+    """A LineString or a Point a feature, and the name of their type."""
+    has_z, has_m = vertices.z is not None, vertices.m is not None
+    columns = [c for c in (vertices.x, vertices.y, vertices.z, vertices.m) if c is not None]
+    shape, offsets = LINE if vertices.are_lines else POINT, vertices.offsets
+    size, header = 8 * len(columns), HEADER + COUNT * vertices.are_lines
+    counts = np.diff(offsets)
+    bounds = offsets_from(header + size * counts)
+    data, starts = np.empty(bounds[-1], np.uint8), bounds[:-1]
+
+    data[starts] = 1  # little-endian
+    at_every_byte(data, "<u4")[starts + 1] = shape + WITH_Z * has_z + WITH_M * has_m
+    if vertices.are_lines:
+        at_every_byte(data, "<u4")[starts + HEADER] = counts
+    for first, end in blocks(offsets, progress):
+        features, run = slice(first, end), slice(offsets[first], offsets[end])
+        at = np.repeat(starts[features] + header, counts[features])
+        at += ranges(np.zeros_like(counts[features]), counts[features]) * size
+        for index, column in enumerate(columns):
+            at_every_byte(data, "<f8")[at + 8 * index] = column[run]
+
+    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data)]
+    wkb = pa.Array.from_buffers(pa.large_binary(), len(counts), buffers)
+    return wkb, NAMES[shape] + "Z" * has_z + "M" * has_m
+
+
+def _find_parts(data: np.ndarray, starts: Ints, kind: Ints, are_lines: bool) -> tuple[Ints, Ints]:
+    """Where every part starts, and which parts each feature has."""
+    multi = kind % 1000 >= MULTIPOINT
+    counts = np.ones(len(starts), np.int64)
+    counts[multi] = _read(data, starts[multi] + HEADER, "u4", data[starts[multi]] == 0)
+    first_part = offsets_from(counts)
+    part_starts = np.empty(first_part[-1], np.int64)
+    cursor, size = starts + multi * (HEADER + COUNT), _vertex_size(kind)
+    left = np.arange(len(starts))
+    for part in range(counts.max()):  # a part's place follows from the length of the one before
+        left = left[counts[left] > part]
+        part_starts[first_part[left] + part] = cursor[left]
+        vertices = _vertex_counts(data, cursor[left], are_lines)
+        cursor[left] += HEADER + COUNT * are_lines + vertices * size[left]
+    return part_starts, first_part
+
+
+def _vertex_counts(data: np.ndarray, starts: Ints, are_lines: bool) -> Ints:
+    if not are_lines:
+        return np.ones(len(starts), np.int64)
+    return _read(data, starts + HEADER, "u4", data[starts] == 0).astype(np.int64)
+
+
+def _has_z(kind: Ints) -> Bools:
+    return kind // WITH_Z % 2 == 1
+
+
+def _has_m(kind: Ints) -> Bools:
+    return kind >= WITH_M
+
+
+def _vertex_size(kind: Ints) -> Ints:
+    return 16 + 8 * _has_z(kind) + 8 * _has_m(kind)
+
+
+def at_every_byte(data: np.ndarray, dtype: str) -> np.ndarray:
+    """A view whose item `i` is the number that starts at byte `i`."""
+    return np.ndarray(max(len(data) - np.dtype(dtype).itemsize + 1, 0), dtype, data, strides=(1,))
+
+
+def _read(data: np.ndarray, at: Ints, dtype: str, big_endian: Bools) -> np.ndarray:
+    values = at_every_byte(data, "<" + dtype)[at]
+    values[big_endian] = values[big_endian].byteswap()
+    return values
