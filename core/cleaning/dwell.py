@@ -16,7 +16,7 @@ RADIUS = 30.0  # metres: the circle to start from, which holds an ordinary recei
 SMALLEST_RADIUS = 3.0
 LARGEST_RADIUS = 150.0
 RADIUS_IN_SCATTERS = 2.7  # holds all but 1 in 300 fixes of Gaussian noise
-DWELL_IN_SCATTERS = 4.0  # the dwell must be worth this much travel, or noise could explain it
+USUAL_SCATTER = 2.0
 DRIFT_SPEED = 0.25  # metres a second; a receiver's error can wander smoothly below this
 WALKING_SPEED = 0.7
 MANOEUVRE = 60.0  # seconds: no longer than this between two parts of one stop
@@ -36,20 +36,25 @@ def travels(x: Floats, y: Floats, t: Floats, a: int, b: int, speed: float, reach
     Steps of 1, 2, 4... fixes are tried. They must be as fast as `speed`, or lead straight on for
     `reach` metres.
     """
-    net = distance(x[b] - x[a], y[b] - y[a])
     stride = 1
-    while stride == 1 or 5 * stride <= b - a:
-        squares, persistence, path, count, last_dx, last_dy = 0.0, 0.0, 0.0, 0, 0.0, 0.0
-        for i in range(a + stride, b + 1, stride):
-            dx, dy = x[i] - x[i - stride], y[i] - y[i - stride]
+    while stride == 1 or 5 * stride <= b - a + 1:
+        count, samples = (b - a + 1) // stride, stride if stride < 8 else 8
+        squares, persistence, path, net_x, net_y = 0.0, 0.0, 0.0, 0.0, 0.0
+        last_dx, last_dy = 0.0, 0.0
+        for start in range(a + stride, a + count * stride, stride):
+            dx, dy = 0.0, 0.0
+            for i in range(start, start + stride, stride // samples):
+                dx, dy = (
+                    dx + (x[i] - x[i - stride]) / samples,
+                    dy + (y[i] - y[i - stride]) / samples,
+                )
             squares += dx * dx + dy * dy
             persistence += dx * last_dx + dy * last_dy
             path += distance(dx, dy)
-            count, last_dx, last_dy = count + 1, dx, dy
-        fast = path > speed * (t[a + count * stride] - t[a])
-        if persistence * count > 0.6 * squares * (count - 1) and (
-            fast or (net > reach and net > 0.7 * path)
-        ):
+            net_x, net_y, last_dx, last_dy = net_x + dx, net_y + dy, dx, dy
+        net, fast = distance(net_x, net_y), path > speed * (t[a + (count - 1) * stride] - t[a])
+        steady = persistence * (count - 1) > 0.6 * squares * (count - 2)
+        if steady and (fast or (net > reach and net > 0.7 * path)):
             return True
         stride *= 2
     return False
@@ -90,14 +95,15 @@ def _edge(
     way = 1 if outside > inside else -1
     near, far = distance(x[inside] - cx, y[inside] - cy), distance(x[outside] - cx, y[outside] - cy)
     between = (t[outside] - t[inside]) * way
-    speed = (far - near) / between
+    speed = (far - near) / (between + 20)
     i, gone = outside, 0.0
     while i != limit and gone < 3 * radius and (i - outside) * way < 200:
         i += way
         gone = distance(x[i] - x[outside], y[i] - y[outside])
     onward = gone / ((t[i] - t[outside]) * way)
-    speed = onward if onward > 0.7 * speed else speed
-    delay = far / speed - between
+    speed = onward if onward > speed else speed
+    beyond = inside + way
+    delay = distance(x[beyond] - cx, y[beyond] - cy) / speed - (t[beyond] - t[inside]) * way
     return speed, delay if delay < near / speed else near / speed
 
 
@@ -177,7 +183,10 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, min_time: float, still
                 late = late if came >= 0 else distance(x[a] - cx, y[a] - cy) / speed
                 early = early if went >= 0 else distance(x[b] - cx, y[b] - cy) / speed
                 dwell = t[b] - t[a] - late - early
-                if dwell < min_time or dwell * speed < DWELL_IN_SCATTERS * scatter:
+                if (
+                    dwell < min_time + scatter / speed
+                    or dwell * speed < scatter * scatter / USUAL_SCATTER
+                ):
                     continue
                 # Where it is in doubt, a fix counts as travel.
                 arrives = t[a] + late + scatter / speed if a > first else t[a]

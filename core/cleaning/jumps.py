@@ -6,32 +6,31 @@ from ..arrays import Bools, Floats, Ints
 from ..jit import kernel
 from ..tracks import Tracks
 from .findings import Findings
-from .sampling import DENSE, SAMPLE, distance, quantile, waits
+from .sampling import DENSE, SAMPLE, distance, quantile
 from .settings import Cleaning
 
-TIMES_USUAL = 3.0
-TIMES_FAST_AT_END = 1.6
+FAST = 0.8  # the quantile of a track's speeds that counts as fast for it
+TIMES_FAST = 2.0
+TIMES_FAST_AT_END = 1.3
 SLACK = 30.0  # metres that any fix may be off
 LONGEST_RUN = 100
+LONGEST_DOUBTFUL_RUN = 4  # if the jump to it was slight, or no faster than town traffic
+TOWN_SPEED = 14.0
 LONGEST_AT_END = 10
 
 
 def drop_jumps(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
     """A jump that the track does not come back from is real, and stays."""
-    steps, seconds = tracks.steps(), waits(tracks)
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        speeds = steps / seconds
-    limits = np.full(len(tracks), float(settings.max_speed or 0))
-    bad = np.zeros(len(speeds), bool)
     given = settings.max_speed is not None
-    _mark(
-        tracks.x, tracks.y, tracks.t, tracks.offsets, speeds, given, limits, np.empty(SAMPLE), bad
-    )
+    limits = np.full(len(tracks), float(settings.max_speed or 0))
+    speeds, bad = np.zeros(len(tracks.x)), np.zeros(len(tracks.x), bool)
+    scratch = np.empty(SAMPLE)
+    for mark in (_mark_runs, _mark_ends):
+        mark(tracks.x, tracks.y, tracks.t, tracks.offsets, speeds, given, limits, scratch, bad)
     found.settle(tracks, "max_speed", settings.max_speed, limits)
     if given:
-        found.notes["Steps faster than MAX_SPEED, kept because the track goes on from there"] += (
-            (speeds > settings.max_speed) & ~bad & ~np.roll(bad, 1)
-        ).sum()
+        real = (speeds > limits[0]) & ~bad & ~np.roll(bad, 1)
+        found.notes["Steps over MAX_SPEED, kept as the track goes on from there"] += real.sum()
     return found.remove(tracks, bad, "spike")
 
 
@@ -48,7 +47,35 @@ def _reach(seconds: float, speed: float, given: bool) -> float:
 
 
 @kernel
-def _mark(
+def _way_back(x: Floats, y: Floats, t: Floats, i: int, last: int, limit: float, given: bool) -> int:
+    """After a jump to fix `i`, the fix at which later jumps have undone it, or 0."""
+    shift_x, shift_y, leaping = x[i] - x[i - 1], y[i] - y[i - 1], t[i] - t[i - 1]
+    away = distance(shift_x, shift_y)
+    squares, persistence = away * away, 0.0
+    plain = away > TOWN_SPEED * leaping and away > 2 * _reach(leaping, limit, given)
+    longest = LONGEST_RUN if given or plain else LONGEST_DOUBTFUL_RUN
+    for j in range(i + 1, last + 1):
+        dx, dy, wait = x[j] - x[j - 1], y[j] - y[j - 1], t[j] - t[j - 1]
+        step = distance(dx, dy)
+        squares += step * step
+        persistence += dx * (x[j - 1] - x[j - 2]) + dy * (y[j - 1] - y[j - 2])
+        if j - i > longest or (persistence > 0.3 * squares and not given):
+            break  # it is travelling
+        if step > _reach(wait, limit, given):
+            shift_x, shift_y, leaping = shift_x + dx, shift_y + dy, leaping + wait
+            shift = distance(shift_x, shift_y)
+            if shift <= _reach(leaping, limit, given) and (
+                given or 2 * shift < limit * leaping + (away if away < step else step)
+            ):
+                return j
+        elif j == i + 1 and (2 * step > away or given):
+            if distance(x[j] - x[i - 1], y[j] - y[i - 1]) <= limit * (leaping + wait):
+                return j if given else 0
+    return 0
+
+
+@kernel
+def _mark_runs(
     x: Floats,
     y: Floats,
     t: Floats,
@@ -59,71 +86,81 @@ def _mark(
     scratch: Floats,
     bad: Bools,
 ) -> None:
+    """Also fills in `speeds` and, unless they are given, `limits`."""
     for track in range(len(limits)):
         first, last = offsets[track], offsets[track + 1] - 1
         if not t[last] > t[first]:
             continue
-        usual = limits[track] / TIMES_USUAL
+        for i in range(first + 1, last + 1):
+            speeds[i] = distance(x[i] - x[i - 1], y[i] - y[i - 1]) / (t[i] - t[i - 1])
         if not given:
-            usual = quantile(speeds, first + 1, last + 1, 0.5, scratch)
-            limits[track] = TIMES_USUAL * usual
+            limits[track] = TIMES_FAST * quantile(speeds, first + 1, last + 1, FAST, scratch)
+        i, lately = first + 1, 0.0
+        while i < last:
+            limit = limits[track] if given or limits[track] > lately else lately
+            wait = t[i] - t[i - 1]
+            reach = _reach(wait, limit, given)
+            if speeds[i] * wait <= reach:
+                lately += 0.3 * (TIMES_FAST * speeds[i] - lately)
+            elif (
+                i - 2 < first
+                or distance(x[i] - x[i - 2], y[i] - y[i - 2]) > limit * (t[i] - t[i - 2])
+                or given
+            ):
+                # Otherwise it is the way back from a lesser spike.
+                back = _way_back(x, y, t, i, last, limit, given)
+                for j in range(i, back):
+                    bad[j] = True
+                if back:
+                    i = back
+                else:
+                    lately += 0.3 * (TIMES_FAST * reach / wait - lately)
+            i += 1
 
-        # `good` is the last fix kept, and `lately` the speed that led to it.
-        good, lately = first, usual
-        while good < last:
-            i = good + 1
-            limit = TIMES_USUAL * lately if lately > usual and not given else limits[track]
-            wait = t[i] - t[good]
-            away = speeds[i] * wait
-            if away <= _reach(wait, limit, given):
-                good, lately = i, 0.6 * lately + 0.4 * speeds[i]
+
+@kernel
+def _mark_ends(
+    x: Floats,
+    y: Floats,
+    t: Floats,
+    offsets: Ints,
+    speeds: Floats,
+    given: bool,
+    limits: Floats,
+    scratch: Floats,
+    bad: Bools,
+) -> None:
+    """An end has nothing to come back to. It goes if it is short and is not itself travel."""
+    for side in range(2 * len(limits)):
+        track, way = side // 2, 1 - side % 2 * 2
+        first, last = offsets[track], offsets[track + 1] - 1
+        end = first if way > 0 else last
+        squares, persistence, cut = 0.0, 0.0, 0
+        for k in range(1, LONGEST_AT_END + 1):
+            if 3 * k > last - first + 1:
+                break
+            i = end + way * k
+            j = i - way
+            dx, dy, wait = x[i] - x[j], y[i] - y[j], (t[i] - t[j]) * way
+            step = distance(dx, dy)
+            squares += step * step
+            if k > 1:
+                persistence += dx * (x[j] - x[j - way]) + dy * (y[j] - y[j - way])
+            limit = limits[track] if given else limits[track] / TIMES_FAST
+            if bad[i] or bad[j] or not step > _reach(wait, limit, given):
                 continue
-            squares, persistence, back_at = away * away, 0.0, 0
-            for j in range(i + 1, last + 1):
-                dx, dy = x[j] - x[j - 1], y[j] - y[j - 1]
-                back = distance(dx, dy)
-                squares += back * back
-                persistence += dx * (x[j - 1] - x[j - 2]) + dy * (y[j - 1] - y[j - 2])
-                if j - i > LONGEST_RUN or (persistence > 0.3 * squares and not given):
-                    break  # it is travelling
-                if back > _reach(t[j] - t[j - 1], limit, given):
-                    bypass, seconds = distance(x[j] - x[good], y[j] - y[good]), t[j] - t[good]
-                    detour = 0.5 * (away if away < back else back) + limit * seconds / 2
-                    if bypass <= _reach(seconds, limit, given) and (given or bypass < detour):
-                        back_at = j
-                        break
-            for j in range(i, back_at):
-                bad[j] = True
-            good = back_at if back_at else i
-            if not back_at and away < 1e3 * wait:
-                lately = 0.6 * lately + 0.4 * (limit + SLACK / wait)
-
-        # An end has nothing to come back to. It goes if it is short and leads nowhere itself.
-        for inward in range(1, -2, -2):
-            end = first if inward > 0 else last
-            squares, persistence, cut = 0.0, 0.0, 0
-            for k in range(1, LONGEST_AT_END + 1):
-                i = end + inward * k
-                if 3 * k > last - first + 1:
-                    break
-                before = i - inward
-                dx, dy, wait = x[i] - x[before], y[i] - y[before], (t[i] - t[before]) * inward
-                step = distance(dx, dy)
-                squares += step * step
-                if k > 1:
-                    older = before - inward
-                    persistence += dx * (x[before] - x[older]) + dy * (y[before] - y[older])
-                if bad[i] or bad[before] or step <= _reach(wait, limits[track] / 2, given):
-                    continue
-                limit = limits[track]
-                if not given:
-                    low, high = (i + 1, last + 1) if inward > 0 else (first + 1, i + 1)
-                    limit = TIMES_FAST_AT_END * quantile(speeds, low, high, 0.85, scratch)
-                    onward = speeds[i + 1] if inward > 0 else speeds[i]
-                    limit = limit if limit > TIMES_FAST_AT_END * onward else 2 * onward
-                    if k > 1:
-                        limit *= k
-                if step > _reach(wait, limit, given) and (given or persistence < 0.2 * squares):
-                    cut = k
-            for k in range(cut):
-                bad[end + inward * k] = True
+            if not given:
+                # The longer the run, the plainer the jump must be; and it must lead to calm.
+                low, high = (i + 1, last + 1) if way > 0 else (first + 1, i + 1)
+                fast = quantile(speeds, low, high, 0.9, scratch)
+                onward = speeds[low if way > 0 else i]
+                limit = TIMES_FAST_AT_END * k * (fast if fast > onward else onward)
+            whole = distance(x[i] - x[end], y[i] - y[end])
+            if (
+                step > _reach(wait, limit, given)
+                and whole > (limit if given else limit / k) * (t[i] - t[end]) * way
+                and (given or (2 * whole > step and persistence < 0.2 * squares))
+            ):
+                cut = k
+        for k in range(cut):
+            bad[end + way * k] = True

@@ -6,12 +6,13 @@ from ..arrays import Bools, Floats, Ints
 from ..jit import kernel
 from ..tracks import Tracks
 from .findings import Findings
+from .jumps import FAST
 from .sampling import DENSE, SAMPLE, distance, quantile
 from .settings import Cleaning
 
-LEAST = 20.0  # metres
-TIMES_NOISE = 4.0
-TIMES_TURN = 1.5
+LEAST = 20.0  # metres off the line
+PAD = 10.0  # metres added to each length in a ratio, so that tiny ones prove nothing
+EVIDENCE = 120.0
 LONGEST_RUN = 3
 
 
@@ -19,8 +20,8 @@ def drop_spikes(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
     """These are too near to be jumps. MAX_SPEED, if given, is the only test of a fix."""
     if settings.max_speed is not None:
         return tracks
-    bad = np.zeros(len(tracks.x), bool)
-    _mark(tracks.x, tracks.y, tracks.t, tracks.offsets, np.zeros(len(bad)), np.empty(SAMPLE), bad)
+    bad, (bends, speeds) = np.zeros(len(tracks.x), bool), np.zeros((2, len(tracks.x)))
+    _mark(tracks.x, tracks.y, tracks.t, tracks.offsets, bends, speeds, np.empty(SAMPLE), bad)
     return found.remove(tracks, bad, "spike")
 
 
@@ -32,50 +33,82 @@ def _offset(x: Floats, y: Floats, t: Floats, i: int, a: int, b: int) -> float:
 
 
 @kernel
+def _evidence(
+    x: Floats, y: Floats, t: Floats, before: int, a: int, b: int, after: int, fast: float
+) -> float:
+    """How strongly the fixes between `a` and `b` look thrown off, before allowing for noise.
+
+    It grows with their offset from the line, against the turn that the steps on either side show,
+    with the detour that they make, and with the metres by which they outrun the speed `fast`.
+    """
+    off = np.inf
+    for i in range(a + 1, b):
+        offset = _offset(x, y, t, i, a, b)
+        off = offset if offset < off else off
+    if off < LEAST:
+        return 0.0
+    half, wait_in, wait_out = (t[b] - t[a]) / 2, t[a + 1] - t[a], t[b] - t[b - 1]
+    turn_in = _offset(x, y, t, before, a, b) / (t[a] - t[before]) * half + PAD
+    turn_out = _offset(x, y, t, after, a, b) / (t[after] - t[b]) * half + PAD
+    turn = np.sqrt((turn_in if before < a else turn_out) * (turn_out if after > b else turn_in))
+    bypass = distance(x[b] - x[a], y[b] - y[a])
+    # Sparse fixes can hide a real outing, but not amid steady travel.
+    if wait_in > DENSE and wait_out > DENSE and not off > bypass > 4 * turn:
+        return 0.0
+    way_in = distance(x[a + 1] - x[a], y[a + 1] - y[a])
+    way_out = distance(x[b] - x[b - 1], y[b] - y[b - 1])
+    detour = way_in + distance(x[b - 1] - x[a + 1], y[b - 1] - y[a + 1]) + way_out - bypass
+    over_in, over_out = way_in - fast * wait_in, way_out - fast * wait_out
+    # One fix needs one such step; a run must both begin and end with one.
+    over = over_in if (over_in > over_out) == (b == a + 2) else over_out
+    if over < LEAST and b > a + 2:
+        return 0.0
+    ratio = (off + PAD) / turn
+    return ratio * ratio * ratio * (detour + PAD) * (over / PAD + 1 if over > 0 else 1.0)
+
+
+@kernel
 def _mark(
-    x: Floats, y: Floats, t: Floats, offsets: Ints, bends: Floats, scratch: Floats, bad: Bools
+    x: Floats,
+    y: Floats,
+    t: Floats,
+    offsets: Ints,
+    bends: Floats,
+    speeds: Floats,
+    scratch: Floats,
+    bad: Bools,
 ) -> None:
     for track in range(len(offsets) - 1):
         first, last = offsets[track], offsets[track + 1] - 1
         if last - first < 4 or not t[last] > t[first]:
             continue
-        for i in range(first + 1, last):
-            bends[i] = _offset(x, y, t, i, i - 1, i + 1)
+        for i in range(first + 1, last + 1):
+            bends[i] = _offset(x, y, t, i, i - 1, i + 1) if i < last else 0.0
+            speeds[i] = distance(x[i] - x[i - 1], y[i] - y[i - 1]) / (t[i] - t[i - 1])
 
-        before, a, noise, stale = first, first, 0.0, first
+        # Fixes `a` and `b` are good, and any between them are not.
+        before, a, noise, fast, stale = first, first, 0.0, 0.0, first
         while a < last - 1:
-            i, b = a + 1, a + 1
+            i = b = a + 1
             if bends[i] > LEAST / 2:
                 if i > stale:
-                    low = i - SAMPLE // 2 if i - SAMPLE // 2 > first else first + 1
-                    high = low + SAMPLE if low + SAMPLE < last else last
-                    noise, stale = quantile(bends, low, high, 0.45, scratch), i + SAMPLE // 2
-                least = TIMES_NOISE * noise if TIMES_NOISE * noise > LEAST else LEAST
+                    high = i + SAMPLE * 3 // 4 if i + SAMPLE * 3 // 4 < last else last
+                    low = high - SAMPLE if high - SAMPLE > first else first + 1
+                    noise, stale = quantile(bends, low, high, 0.5, scratch), i + SAMPLE // 2
+                    fast = quantile(speeds, low, high, FAST, scratch)
+                needed = EVIDENCE * (noise + PAD)
                 for j in range(i + 1, i + LONGEST_RUN + 1):
-                    if j > last or bends[i] < least / 2:
+                    if j > last:
                         break
-                    off, off_last = _offset(x, y, t, i, a, j), _offset(x, y, t, j - 1, a, j)
-                    off = off if off < off_last else off_last
-                    if off < least:
-                        continue
-                    # A real turn or change of speed also shows in the steps on either side.
-                    after = j + 1 if j < last else j
-                    into = _offset(x, y, t, before, a, j) / (t[a] - t[before])
-                    out_of = _offset(x, y, t, after, a, j) / (t[after] - t[j])
-                    into = into if before < a else out_of
-                    out_of = out_of if after > j else into
-                    seconds = t[j] - t[a]
-                    wait = seconds / (j - a)
-                    turn = (into + out_of) / 2 * (t[i] - t[a]) * (t[j] - t[i]) / seconds * 2
-                    if not off > TIMES_TURN * turn + least / 4:
-                        continue
-                    # Sparse fixes can hide a real outing, but not amid steady travel.
-                    if wait > DENSE and (t[i] - t[a] > DENSE and t[j] - t[j - 1] > DENSE):
-                        bypass = distance(x[j] - x[a], y[j] - y[a])
-                        if bypass < 4 * turn + 2 * LEAST or off < bypass:
-                            continue
-                    b = j
-                    break
+                    evidence = _evidence(x, y, t, before, a, j, j + (j < last), fast)
+                    # A spike makes the fix before it look bad too, but less so.
+                    if evidence > needed and not (
+                        j == i + 1 < last
+                        and _evidence(x, y, t, a, i, j + 1, j + 1 + (j + 1 < last), fast) > evidence
+                    ):
+                        b = j
+                        break
+                    needed *= 4
             for j in range(i, b):
                 bad[j] = True
             before, a = a, b
