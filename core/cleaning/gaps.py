@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import psutil
 
-from ..arrays import Floats, Ints, ranges
+from ..arrays import Ints, ranges
 from ..errors import LimitError
 from ..resampling import BYTES_A_POINT
 from ..tracks import INTERPOLATED, Tracks
 from .findings import Findings
+from .headings import along_headings
 from .sampling import intervals, steps_around, waits
 from .settings import Cleaning
 from .split import max_gaps
@@ -17,7 +18,6 @@ from .split import max_gaps
 MIN_GAP_INTERVALS = 3
 STEPS_EACH_SIDE = 5
 MOST_TIMES_DENSER = 10
-CURVE_PARTS = 16
 
 
 def fill(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
@@ -41,7 +41,7 @@ def fill(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
         column = getattr(tracks, name)
         new[name] = column[after - 1] + share * (column[after] - column[after - 1])
     if settings.fill == "headings":
-        new["x"], new["y"] = _along_headings(tracks, ends, gap, share)
+        new["x"], new["y"] = along_headings(tracks, ends, gap, share)
 
     found.added += len(gap)
     found.notes["Gaps filled"] += len(ends)
@@ -74,8 +74,3 @@ def _counts(tracks: Tracks, ends: Ints) -> Ints:
     if counts.sum() * BYTES_A_POINT > psutil.virtual_memory().total:
         raise LimitError(f"Filling would add {counts.sum():,.0f} points. Use a smaller MAX_GAP.")
     return counts.astype(np.int64)
-
-
-def _along_headings(tracks: Tracks, ends: Ints, gap: Ints, share: Floats) -> tuple[Floats, Floats]:
-    after = ends[gap]
-    return tuple(c[after - 1] + share * (c[after] - c[after - 1]) for c in (tracks.x, tracks.y))

@@ -47,6 +47,15 @@ def _reach(seconds: float, speed: float, given: bool) -> float:
 
 
 @kernel
+def _returns(x: Floats, y: Floats, t: Floats, i: int, first: int, limit: float) -> bool:
+    """Whether a jump to fix `i` only comes back from a lesser spike that was let through."""
+    for j in range(i - 1 - LONGEST_DOUBTFUL_RUN, i - 1):
+        if j >= first and 2 * distance(x[i] - x[j], y[i] - y[j]) <= limit * (t[i] - t[j]) + SLACK:
+            return True
+    return False
+
+
+@kernel
 def _way_back(x: Floats, y: Floats, t: Floats, i: int, last: int, limit: float, given: bool) -> int:
     """After a jump to fix `i`, the fix at which later jumps have undone it, or 0."""
     shift_x, shift_y, leaping = x[i] - x[i - 1], y[i] - y[i - 1], t[i] - t[i - 1]
@@ -102,12 +111,7 @@ def _mark_runs(
             reach = _reach(wait, limit, given)
             if speeds[i] * wait <= reach:
                 lately += 0.3 * (TIMES_FAST * speeds[i] - lately)
-            elif (
-                i - 2 < first
-                or distance(x[i] - x[i - 2], y[i] - y[i - 2]) > limit * (t[i] - t[i - 2])
-                or given
-            ):
-                # Otherwise it is the way back from a lesser spike.
+            elif given or not _returns(x, y, t, i, first, limit):
                 back = _way_back(x, y, t, i, last, limit, given)
                 for j in range(i, back):
                     bad[j] = True

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..tracks import Tracks
-from .dwell import DRIFT_SPEED, RADIUS, travels
+from .dwell import RADIUS
 from .findings import Findings
+from .motion import centre, travel_speed, travels
 from .settings import Cleaning
 
 MIN_POINTS = 2
@@ -29,8 +30,10 @@ def drop_stationary(tracks: Tracks, settings: Cleaning, found: Findings) -> Trac
     size = np.maximum(width, height)
     idle = tracks.timed & (size < 3 * RADIUS) & (tracks.counts >= FEWEST_TO_JUDGE)
     for track in np.flatnonzero(idle):
-        first, last = starts[track], tracks.offsets[track + 1] - 1
-        idle[track] = not travels(tracks.x, tracks.y, tracks.t, first, last, DRIFT_SPEED, 0.0)
+        run = tracks.x, tracks.y, tracks.t, starts[track], tracks.offsets[track + 1] - 1
+        path = np.hypot(*np.diff(tracks.points(track)[:, :2], axis=0).T).sum()
+        speed = travel_speed(centre(*run)[2], 0.0)
+        idle[track] = path >= 2 * size[track] and not travels(*run, speed, 0.0)
     return found.remove(tracks, np.repeat(idle, tracks.counts), "stationary track")
 
 

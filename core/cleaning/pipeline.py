@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..blocks import blocks
+from ..combine import reground
 from ..progress import UNWATCHED, Progress
 from ..tracks import Tracks
 from .clock import make_times_rise
@@ -19,7 +21,7 @@ from .null_island import drop_null_island
 from .result import Cleaned, assemble
 from .settings import Cleaning
 from .spikes import drop_spikes
-from .split import cut_trips, forget_short_stops
+from .split import checked_field, cut_trips, forget_short_stops
 from .stops import drop_stops, mark_stops
 
 Step = Callable[[Tracks, Cleaning, Findings], Tracks]
@@ -67,6 +69,7 @@ def fill_gaps(tracks: Tracks, *, progress: Progress = UNWATCHED, **settings: Any
 
 def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Progress) -> Cleaned:
     """Take each block of tracks through all the steps while it is in the processor's cache."""
+    settings = checked_field(tracks, settings, progress)
     found = Findings()
     parts = [_block(tracks, 0, 0)] if not len(tracks) else []
     for first, end in blocks(tracks.offsets, progress.part(0, 0.9)):
@@ -79,8 +82,7 @@ def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Pro
         parts.append(part)
     cleaned = assemble(tracks, parts, found)
     _report(tracks, cleaned, found, progress)
-    progress(1.0)
-    return cleaned
+    return replace(cleaned, tracks=reground(cleaned.tracks, progress.part(0.95, 1)))
 
 
 def _block(tracks: Tracks, first: int, end: int) -> Tracks:

@@ -1,10 +1,13 @@
 """Cutting recordings into trips."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, ranges
 from ..errors import InputError
+from ..progress import Progress
 from ..tracks import INTERPOLATED, Tracks
 from .findings import Findings, regroup
 from .sampling import intervals, steps_around, waits
@@ -48,6 +51,22 @@ def max_gaps(tracks: Tracks, settings: Cleaning, found: Findings, interval: Floa
     return found.settle(tracks, "max_gap", settings.max_gap, default)
 
 
+def checked_field(tracks: Tracks, settings: Cleaning, progress: Progress) -> Cleaning:
+    """The settings, without a SPLIT_FIELD that can cut nothing."""
+    field = settings.split_field
+    if field is None or field in _point_fields(tracks):
+        return settings
+    if field not in tracks.table and len(tracks):
+        fields = ", ".join(map(str, [*_point_fields(tracks), *tracks.table]))
+        raise InputError(f"The input has no field '{field}'. For SPLIT_FIELD use one of {fields}.")
+    progress.info(f"SPLIT_FIELD '{field}' never changes within a trajectory, so it cuts nothing.")
+    return replace(settings, split_field=None)
+
+
+def _point_fields(tracks: Tracks) -> pd.DataFrame:
+    return pd.DataFrame() if tracks.source is None else tracks.source.attributes
+
+
 def _gaps(tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats) -> Ints:
     """The points that follow a gap."""
     limits = np.repeat(max_gaps(tracks, settings, found, interval), tracks.counts)
@@ -74,14 +93,7 @@ def _long_stops(
 
 def _changes(tracks: Tracks, field: str) -> Bools:
     """Points whose value differs from the last known one in their track."""
-    attributes = pd.DataFrame() if tracks.source is None else tracks.source.attributes
-    if field not in attributes:
-        fields = ", ".join(map(str, attributes.columns))
-        raise InputError(
-            f"SPLIT_FIELD '{field}' is not a field of the input's points. "
-            + (f"Choose one of {fields}." if fields else "Use a point layer or table that has it.")
-        )
-    codes, _ = pd.factorize(attributes[field].take(tracks.row))
+    codes, _ = pd.factorize(_point_fields(tracks)[field].take(tracks.row))
     known = np.flatnonzero((codes >= 0) & (tracks.row != INTERPOLATED))
     changed = np.zeros(len(codes), bool)
     changed[known[1:]] = (np.diff(codes[known]) != 0) & (np.diff(tracks.owner[known]) == 0)

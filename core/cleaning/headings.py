@@ -1,0 +1,64 @@
+"""The curve across a gap that follows the track's heading at both ends.
+
+Places and directions are complex numbers.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Ints
+from ..tracks import Tracks
+
+Places = NDArray[np.complex128]
+
+BASELINE = 16  # the most steps over which a heading is measured
+BASELINE_IN_WOBBLES = 10.0
+LONGEST_CORNER = 1.7  # times the gap's length
+PARTS = 16
+
+
+def along_headings(tracks: Tracks, ends: Ints, gap: Ints, share: Floats) -> tuple[Floats, Floats]:
+    """Places at `share` of the way along the curve across each `gap`; gaps end at points `ends`.
+
+    The curve is a cubic Bezier. Where the two headings meet at a corner, as streets do, both its
+    control points lie there. Where either heading is lost in noise, it is straight.
+    """
+    track = np.searchsorted(tracks.offsets, ends, side="right")[:, None]
+    back = np.maximum(ends[:, None] - 1 - np.arange(BASELINE + 1), tracks.offsets[track - 1])
+    on = np.minimum(ends[:, None] + np.arange(BASELINE + 1), tracks.offsets[track] - 1)
+    fixes = np.concatenate((back, on))
+    sides = tracks.x[fixes] + 1j * tracks.y[fixes]
+    start, end = sides[:, 0].reshape(2, -1)
+    chord = end - start
+    with np.errstate(all="ignore"):
+        leaving, returning = _headings(sides).reshape(2, -1)
+        turn = _cross(leaving, returning)
+        arms = np.array([_cross(chord, returning), _cross(chord, leaving)]) / turn
+        corner = (arms > 0).all(axis=0) & (arms.sum(axis=0) < LONGEST_CORNER * np.abs(chord))
+    arms = np.where(corner, arms, np.abs(chord) / 3)
+    known = np.isfinite(turn)
+    near = np.where(known, arms[0] * leaving, 0)[:, None]
+    far = (chord + np.where(known, arms[1] * returning, 0))[:, None]
+
+    u = np.linspace(0, 1, PARTS + 1)
+    curve = 3 * u * (1 - u) ** 2 * near + 3 * u**2 * (1 - u) * far + u**3 * chord[:, None]
+    along = np.cumsum(np.abs(np.diff(curve, prepend=0)), axis=1)
+    along = along / along[:, -1:] + 2 * np.arange(len(ends))[:, None]
+    places = start[gap] + np.interp(2 * gap + share, along.ravel(), curve.ravel())
+    return places.real, places.imag
+
+
+def _headings(sides: Places) -> Places:
+    """Each row runs away from a gap. Its direction into it, over as few steps as noise allows."""
+    half = sides[:, : BASELINE // 2 + 1]
+    span = half[:, 2:] - half[:, :-2]
+    wobbles = np.nan_to_num(np.abs(_cross(span, half[:, 1:-1] - half[:, :-2]) / np.abs(span)))
+    wobble = np.sort(wobbles)[:, wobbles.shape[1] // 2, None]
+    baselines = sides[:, :1] - sides[:, 1:]
+    clear = np.abs(baselines) > BASELINE_IN_WOBBLES * wobble
+    baseline = baselines[np.arange(len(sides)), clear.argmax(axis=1)]
+    return np.where(clear.any(axis=1), baseline / np.abs(baseline), np.nan)
+
+
+def _cross(a: Places, b: Places) -> Floats:
+    return a.real * b.imag - a.imag * b.real
