@@ -1,0 +1,1 @@
+"""The QGIS side: parameters, layers in and out, styles, maps and the report."""

@@ -1,0 +1,1 @@
+"""One thin class an algorithm: read the parameters, call the core, write."""

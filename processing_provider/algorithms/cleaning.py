@@ -1,0 +1,119 @@
+"""`clean`, and each of its steps as an algorithm of its own. They differ only in declaration."""
+
+from typing import TYPE_CHECKING
+
+from ...core.cleaning.settings import Cleaning
+from .. import groups
+from ..algorithm import Algorithm
+from ..parameters import advanced
+
+if TYPE_CHECKING:
+    from ..job import Job
+
+
+class _CleaningAlgorithm(Algorithm):
+    GROUP = "clean"
+    NUMBERS = groups.POINT_COUNTS
+    FUNCTION: str  # its name in the core's pipeline
+
+    def work(self, job: "Job") -> None:
+        from ...core.cleaning import pipeline
+        from ..results import write_findings, write_lines
+
+        tracks = job.read()
+        with job.phase("Cleaning", 0.3) as progress:
+            step = getattr(pipeline, self.FUNCTION)
+            cleaned = step(tracks, progress=progress, **job.keywords(Cleaning))
+        write_lines(job, cleaned.tracks)
+        write_findings(job, cleaned)
+
+
+class Clean(_CleaningAlgorithm):
+    """Removes bad fixes, cuts logs into trips, takes out stops and fills gaps.
+
+    The settings follow each track's own sampling, noise and speeds, so walks, drives and birds
+    need no tuning. Lines without times pass unharmed through the steps that need time.
+
+    The stops and the removed points come as layers of their own, and the log accounts for every
+    point.
+    """
+
+    ID, TITLE, FUNCTION = "clean", "Clean trajectories", "clean"
+    TAGS = "outliers spikes stops gaps preprocess"
+    PARAMETERS = (
+        *groups.INPUT,
+        *groups.CLEANING,
+        groups.TRAJECTORIES,
+        groups.STOPS,
+        groups.REMOVED,
+    )
+
+
+class Split(_CleaningAlgorithm):
+    """Cuts recordings into trips at signal gaps, at long stops and where a field changes.
+
+    Each piece gets a trajectory_id of its own, and source_id names the recording that it came from.
+    """
+
+    ID, TITLE, FUNCTION = "split", "Split into trips", "split"
+    TAGS = "cut segment gaps occupancy"
+    PARAMETERS = (
+        *groups.INPUT,
+        groups.MAX_GAP,
+        groups.MAX_STOP,
+        groups.SPLIT_FIELD,
+        groups.TRAJECTORIES,
+    )
+
+
+class RemoveOutliers(_CleaningAlgorithm):
+    """Removes spikes, repeated fixes, and tracks that are tiny or go nowhere.
+
+    A spike leaves the track and comes back. A real jump, such as a tunnel or a flight, is kept.
+    """
+
+    ID, TITLE, FUNCTION = "removeoutliers", "Remove outliers", "remove_outliers"
+    TAGS = "spikes errors speed filter"
+    PARAMETERS = (
+        *groups.INPUT,
+        groups.MAX_SPEED,
+        groups.MIN_POINTS,
+        groups.TRAJECTORIES,
+        groups.REMOVED,
+    )
+
+
+class Stops(_CleaningAlgorithm):
+    """Finds where trajectories stand still, and takes those points out.
+
+    The method is CB-SMoT, adapted to the jitter of real receivers. Slow travel is not a stop.
+    Use Find hotspots on the stops to see where they gather.
+    """
+
+    ID, TITLE, FUNCTION = "stops", "Find stops", "find_stops"
+    TAGS = "stay points dwell cb-smot"
+    PARAMETERS = (
+        *groups.INPUT,
+        groups.MIN_TIME,
+        *advanced(groups.STOP_EPS),
+        groups.TRAJECTORIES,
+        groups.STOPS,
+    )
+
+
+class FillGaps(_CleaningAlgorithm):
+    """Interpolates points where the signal was lost.
+
+    The new points are spaced like the recorded ones on both sides of the gap, with their times
+    spread evenly.
+    """
+
+    ID, TITLE, FUNCTION = "fillgaps", "Fill gaps", "fill_gaps"
+    TAGS = "interpolate missing tunnel"
+    PARAMETERS = (
+        *groups.INPUT,
+        groups.MIN_GAP,
+        groups.MAX_GAP,
+        *advanced(groups.FILL),
+        groups.TRAJECTORIES,
+    )

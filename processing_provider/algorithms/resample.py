@@ -1,0 +1,36 @@
+from typing import TYPE_CHECKING
+
+from .. import groups
+from ..algorithm import Algorithm
+from ..parameters import number
+
+if TYPE_CHECKING:
+    from ..job import Job
+
+
+class Resample(Algorithm):
+    """Spaces the points of each trajectory evenly, in distance or in time.
+
+    Both ends are kept, and times and elevations are interpolated. Give a spacing or an interval,
+    not both. With neither, a spacing is chosen from the data.
+    """
+
+    ID, TITLE, GROUP = "resample", "Resample trajectories", "prepare"
+    TAGS = "interpolate densify thin regular"
+    PARAMETERS = (
+        *groups.INPUT,
+        number("SPACING", "Distance between points (m)", "Measured along the track."),
+        number("INTERVAL", "Or time between points (s)", "Needs trajectories with times."),
+        groups.TRAJECTORIES,
+    )
+
+    def work(self, job: "Job") -> None:
+        from ...core.resampling import resample, usual_spacing
+        from ..results import write_lines
+
+        tracks = job.read()
+        with job.phase("Resampling", 0.3) as progress:
+            even = resample(tracks, progress=progress, **job.keywords("SPACING", "INTERVAL"))
+        if not job.keywords("SPACING", "INTERVAL"):
+            job.note({"spacing": usual_spacing(tracks)})
+        write_lines(job, even)

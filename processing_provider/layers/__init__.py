@@ -1,0 +1,1 @@
+"""QGIS layers to `Features` and back."""

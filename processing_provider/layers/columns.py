@@ -1,0 +1,98 @@
+"""Attribute values between QGIS, Arrow and pandas."""
+
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from qgis.core import QgsField, QgsFields
+from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, QMetaType, Qt, QTime, QVariant
+
+Kind = QMetaType.Type
+ISO = Qt.DateFormat.ISODateWithMs
+ARROW_TYPES = {
+    Kind.Bool: pa.bool_(),
+    Kind.Int: pa.int64(),
+    Kind.LongLong: pa.int64(),
+    Kind.Double: pa.float64(),
+    Kind.QDate: pa.date32(),
+    Kind.QTime: pa.time32("ms"),
+    Kind.QByteArray: pa.binary(),
+}
+FROM_QT = {
+    QVariant: lambda null: None,
+    QDate: lambda date: date.toPyDate() if date.isValid() else None,
+    QTime: lambda time: time.toPyTime() if time.isValid() else None,
+    # As text, so that a time which names no zone is not taken for this computer's local time.
+    QDateTime: lambda moment: moment.toString(ISO) or None,
+    QByteArray: bytes,
+    list: str,
+    dict: str,
+}
+
+
+def arrow_type(field: QgsField) -> pa.DataType:
+    return ARROW_TYPES.get(Kind(int(field.type())), pa.string())
+
+
+def from_qgis(values: tuple[Any, ...], field: QgsField) -> pa.Array:
+    plain = [FROM_QT[type(value)](value) if type(value) in FROM_QT else value for value in values]
+    return pa.array(plain).cast(arrow_type(field))
+
+
+def to_pandas(column: pa.ChunkedArray, field: QgsField) -> pd.Series:
+    """A column as read, with date-times as text, in the type that its field declares."""
+    column = column.cast(arrow_type(field))
+    if Kind(int(field.type())) == Kind.QDateTime:
+        # Text that mixes times with and without a zone fails both casts; the core can read it.
+        for moments in (pa.timestamp("ms", "UTC"), pa.timestamp("ms")):
+            with suppress(pa.ArrowInvalid):
+                return column.cast(moments).to_pandas()
+    nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    return column.to_pandas(types_mapper=nullable.get if column.null_count else None)
+
+
+def storable(attributes: pd.DataFrame) -> pa.Table:
+    """The columns in the few types that every QGIS format holds."""
+    table = pa.Table.from_pandas(attributes, preserve_index=False)
+    columns = [column.cast(_storable_type(column.type), safe=False) for column in table.columns]
+    return pa.table(columns, names=table.column_names)
+
+
+def _storable_type(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("ms", "UTC" if kind.tz else None)
+    for is_such, storable_kind in (
+        (pa.types.is_integer, pa.int64()),
+        (pa.types.is_floating, pa.float64()),
+        (pa.types.is_time, pa.time32("ms")),
+    ):
+        if is_such(kind):
+            return storable_kind
+    return kind if kind in ARROW_TYPES.values() else pa.string()
+
+
+def fields_of(table: pa.Table) -> QgsFields:
+    kinds = {arrow: qt for qt, arrow in ARROW_TYPES.items()}
+    fields = QgsFields()
+    for column in table.schema:
+        other = Kind.QDateTime if pa.types.is_timestamp(column.type) else Kind.QString
+        fields.append(QgsField(column.name, kinds.get(column.type, other)))
+    return fields
+
+
+def to_qgis(column: pa.ChunkedArray) -> list[Any]:
+    convert: Any
+    if pa.types.is_timestamp(column.type) and column.type.tz:
+        column = column.cast(pa.int64())
+
+        def convert(milliseconds: int) -> QDateTime:
+            return QDateTime.fromMSecsSinceEpoch(milliseconds, Qt.TimeSpec.UTC)
+    elif pa.types.is_timestamp(column.type):
+        convert = QDateTime
+    else:
+        convert = {pa.date32(): QDate, pa.time32("ms"): QTime, pa.binary(): QByteArray}.get(
+            column.type
+        )
+    values = column.to_pylist()
+    return [None if value is None else convert(value) for value in values] if convert else values

@@ -1,0 +1,115 @@
+"""Where an input's features come from, and the quickest right way to get at them."""
+
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSource,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameters,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+)
+
+from ...core.formats.settings import RECORDING_SUFFIXES
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Taken on the main thread, which owns the layer."""
+
+    path: Path | None
+    table: str | None = None
+    features: QgsProcessingFeatureSource | None = None
+    provider: str | None = None
+    crs: str | None = None
+    is_whole_file: bool = True  # no selection, filter, edit or added field stands in between
+
+    @property
+    def is_gpx(self) -> bool:
+        return self.path is not None and self.path.name.lower().endswith((".gpx", ".gpx.gz"))
+
+    @property
+    def is_recording(self) -> bool:
+        """Whether the core's own readers should have the file."""
+        if self.features is None:
+            return True
+        if self.is_gpx:
+            return self.is_whole_file and self.table not in ("routes", "route_points")
+        is_bare_table = (
+            self.provider == "ogr" and self.features.wkbType() == Qgis.WkbType.NoGeometry
+        )
+        return self.is_whole_file and is_bare_table and recording_at(str(self.path)) is not None
+
+
+def recording_at(value: Any) -> Path | None:
+    """The file, if a parameter's value is plainly the path of a GPS recording.
+
+    QGIS opens those without their times, or not at all, so the core reads them itself.
+    """
+    if not (
+        isinstance(value, str)
+        and value.lower().endswith(RECORDING_SUFFIXES)
+        and Path(value).is_file()
+    ):
+        return None
+    if zipfile.is_zipfile(value):
+        with zipfile.ZipFile(value) as archive:
+            if any(name.lower().endswith((".shp", ".gpkg")) for name in archive.namelist()):
+                return None
+    return Path(value)
+
+
+def crs_text(crs: QgsCoordinateReferenceSystem) -> str | None:
+    return crs.toWkt(Qgis.CrsWktVariant.Preferred) if crs.isValid() else None
+
+
+def origin_of(
+    definition: QgsProcessingParameterDefinition,
+    given: dict[str, Any],
+    context: QgsProcessingContext,
+) -> Origin:
+    value = given[definition.name()]
+    # A layer's path, as the dialog passes it, stands for that layer with its edits and its CRS.
+    if (path := recording_at(value)) and not _is_open(value, context):
+        return Origin(path)
+    features = QgsProcessingParameters.parameterAsSource(definition, given, context)
+    if features is None:
+        raise QgsProcessingException(f"{definition.name()} cannot be opened as a layer: {value}")
+    is_restricted = isinstance(value, QgsProcessingFeatureSourceDefinition)
+    if is_restricted:
+        given = {**given, definition.name(): value.source}
+        is_restricted = bool(
+            value.selectedFeaturesOnly or value.filterExpression or value.featureLimit >= 0
+        )
+    layer = QgsProcessingParameters.parameterAsVectorLayer(definition, given, context)
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    return Origin(
+        path=Path(parts["path"]) if parts.get("path") else None,
+        table=parts.get("layerName") or None,
+        features=features,
+        provider=layer.providerType(),
+        crs=crs_text(features.sourceCrs()),
+        is_whole_file=not is_restricted and _mirrors_its_file(layer, parts),
+    )
+
+
+def _is_open(path: str, context: QgsProcessingContext) -> bool:
+    layers = context.project().mapLayers().values() if context.project() else ()
+    return any(layer.source() == path for layer in layers)
+
+
+def _mirrors_its_file(layer: QgsVectorLayer, parts: dict[str, Any]) -> bool:
+    return not (
+        layer.subsetString()
+        or layer.isModified()
+        or layer.fields().names() != layer.dataProvider().fields().names()
+        or any(parts.get(key) for key in ("layerId", "geometryType", "openOptions", "vsiPrefix"))
+    )

@@ -1,0 +1,97 @@
+"""A layer's features as arrays: straight from its file where that gives the same result."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import pandas as pd
+import pyarrow as pa
+from osgeo import gdal
+from qgis.core import Qgis, QgsFeatureRequest, QgsFields, QgsGeometry, QgsWkbTypes
+
+from ...core.formats.features import Features
+from ...core.progress import Progress
+from .columns import Kind, from_qgis, to_pandas
+from .origin import Origin
+
+FEATURES_A_STEP = 5_000
+BULK_FORMATS = (".gpkg", ".fgb")
+# Before it, GDAL's Arrow interface takes times that name no zone for UTC.
+GDAL_WITH_TEXT_TIMES = 3_11_00_00
+
+# The geometries as WKB, then one array a field.
+Batch = list[pa.Array]
+
+
+def read_layer(origin: Origin, progress: Progress) -> Features:
+    source = origin.features
+    fields, total = source.fields(), max(source.featureCount(), 1)
+    batches, done = [], 0
+    for batch in _bulk_batches(origin) if can_read_in_bulk(origin) else _feature_batches(origin):
+        batches.append(batch)
+        done += len(batch[0])
+        progress(min(done / total, 1))
+    wkb, *columns = (
+        pa.chunked_array([batch[index] for batch in batches], None if batches else pa.null())
+        for index in range(len(fields) + 1)
+    )
+    del batches
+    attributes = {field.name(): to_pandas(columns.pop(0), field) for field in fields}
+    kind = QgsWkbTypes.linearType(source.wkbType())
+    has_geometry = kind != Qgis.WkbType.NoGeometry
+    return Features(
+        pd.DataFrame(attributes, index=pd.RangeIndex(done), copy=False),
+        wkb.cast(pa.large_binary()).combine_chunks() if has_geometry else None,
+        QgsWkbTypes.displayString(kind) if has_geometry else "None",
+        origin.crs,
+    )
+
+
+def can_read_in_bulk(origin: Origin) -> bool:
+    kind = origin.features.wkbType()
+    has_times = any(Kind(int(field.type())) == Kind.QDateTime for field in origin.features.fields())
+    return (
+        origin.is_whole_file
+        and origin.provider == "ogr"
+        and origin.path is not None
+        and origin.path.suffix.lower() in BULK_FORMATS
+        and kind not in (Qgis.WkbType.Unknown, Qgis.WkbType.NoGeometry)
+        and not QgsWkbTypes.isCurvedType(kind)
+        and (not has_times or int(gdal.VersionInfo()) >= GDAL_WITH_TEXT_TIMES)
+        and all(_is_plain(field.typeName()) for field in origin.features.fields())
+    )
+
+
+def _is_plain(type_name: str) -> bool:
+    """Lists and JSON are left to QGIS, which gives them a type of its own."""
+    return not type_name.endswith(("List", "JSON"))
+
+
+def _bulk_batches(origin: Origin) -> Iterator[Batch]:
+    # QGIS's own GDAL, not pyogrio's: two SQLite libraries on one file would break its locks.
+    with gdal.ExceptionMgr(), gdal.OpenEx(str(origin.path), gdal.OF_VECTOR) as dataset:
+        layer = dataset.GetLayer(origin.table or 0)
+        names = [layer.GetGeometryColumn() or "wkb_geometry", *origin.features.fields().names()]
+        with layer.GetArrowStreamAsPyArrow(["DATETIME_AS_STRING=YES"]) as stream:
+            for batch in stream:
+                wkb, *columns = (batch.field(name) for name in names)
+                yield [getattr(wkb, "storage", wkb), *columns]
+
+
+def _feature_batches(origin: Origin) -> Iterator[Batch]:
+    fields: QgsFields = origin.features.fields()
+    features = origin.features.getFeatures(
+        QgsFeatureRequest(), Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+    )
+    is_points = QgsWkbTypes.geometryType(origin.features.wkbType()) == Qgis.GeometryType.Point
+    while rows := [
+        (_wkb(feature.geometry(), may_curve=not is_points), *feature.attributes())
+        for feature in islice(features, FEATURES_A_STEP)
+    ]:
+        wkb, *columns = zip(*rows, strict=True)
+        yield [pa.array(wkb, pa.binary()), *map(from_qgis, columns, fields)]
+
+
+def _wkb(geometry: QgsGeometry, *, may_curve: bool) -> bytes | None:
+    if may_curve and geometry.requiresConversionToStraightSegments():
+        geometry.convertToStraightSegment()
+    return geometry.asWkb().data() or None

@@ -1,0 +1,1 @@
+"""How results look: colours, styles, the basemap, the project and the picture."""

@@ -1,0 +1,127 @@
+"""The map as a PNG, with a legend and a scale bar."""
+
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsDistanceArea,
+    QgsExpressionContext,
+    QgsExpressionContextUtils,
+    QgsMapLayer,
+    QgsMapRendererParallelJob,
+    QgsMapSettings,
+    QgsPointXY,
+    QgsProcessingFeedback,
+)
+from qgis.PyQt.QtCore import QEventLoop, QRectF, QSize, Qt
+from qgis.PyQt.QtGui import QColor, QFont, QImage, QPainter, QPen
+
+from ...core.errors import Cancelled, TrajLabError
+from .basemap import Basemap, view_of
+from .legend import Legend
+from .palette import NOISE
+from .units import round_length
+
+# Pixels
+MAP_WIDTH, PANEL_WIDTH, HEIGHT, MARGIN, ROW = 1400, 330, 1100, 22, 32
+DPI = 130
+LISTED = (HEIGHT - 2 * MARGIN) // ROW - 6
+INK = QColor("#222222")
+
+
+def write_picture(
+    layers: list[QgsMapLayer],
+    legend: Legend,
+    basemap: Basemap | None,
+    feedback: QgsProcessingFeedback,
+    path: Path,
+) -> None:
+    """`layers` are listed from the bottom up."""
+    view = view_of(layers[:1])
+    if basemap is not None:
+        layers = [basemap.layer(), *layers]
+    settings = QgsMapSettings()
+    settings.setLayers(layers[::-1])
+    settings.setDestinationCrs(view.crs())
+    settings.setOutputSize(QSize(MAP_WIDTH, HEIGHT))
+    settings.setOutputDpi(DPI)
+    settings.setExtent(view)
+    settings.setFlag(Qgis.MapSettingsFlag.UseRenderingOptimization)
+    settings.setExpressionContext(
+        QgsExpressionContext([QgsExpressionContextUtils.mapSettingsScope(settings)])
+    )
+
+    picture = QImage(MAP_WIDTH + PANEL_WIDTH, HEIGHT, QImage.Format.Format_RGB32)
+    picture.fill(QColor("#f6f6f4"))
+    drawn = _render(settings, feedback)
+    painter = QPainter(picture)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.drawImage(0, 0, drawn)
+    _draw_legend(painter, legend)
+    _draw_scale(painter, settings)
+    if basemap is not None:
+        corner = QRectF(0, HEIGHT - ROW, MAP_WIDTH - 8, ROW)
+        _write(painter, corner, basemap.credit, align=Qt.AlignmentFlag.AlignRight)
+    painter.end()
+    if not picture.save(str(path), "PNG", 70):
+        raise TrajLabError(f"Could not write {path}.")
+
+
+def _render(settings: QgsMapSettings, feedback: QgsProcessingFeedback) -> QImage:
+    job, waiting = QgsMapRendererParallelJob(settings), QEventLoop()
+    job.finished.connect(waiting.quit)
+    feedback.canceled.connect(waiting.quit)
+    job.start()
+    if job.isActive() and not feedback.isCanceled():
+        waiting.exec()
+    if feedback.isCanceled():
+        job.cancel()
+        raise Cancelled
+    return job.renderedImage()
+
+
+def _draw_legend(painter: QPainter, legend: Legend) -> None:
+    left, count = MAP_WIDTH + MARGIN, len(legend.entries)
+    _write(painter, QRectF(left, MARGIN, PANEL_WIDTH, ROW), legend.heading, is_bold=True)
+    rows = [(entry.colour, entry.width_mm, entry.label) for entry in legend.entries[:LISTED]]
+    if count > LISTED:
+        rows.append(("transparent", 0, f"and {count - LISTED:,} smaller"))
+    if legend.noise:
+        rows.append((NOISE, 0.2, legend.noise_label))
+    for index, (colour, width_mm, text) in enumerate(rows):
+        top = MARGIN + (index + 1.4) * ROW
+        painter.setPen(QPen(QColor(colour), width_mm * DPI / 25.4, cap=Qt.PenCapStyle.RoundCap))
+        painter.drawLine(left + 4, round(top + ROW / 2), left + 40, round(top + ROW / 2))
+        _write(painter, QRectF(left + 58, top, PANEL_WIDTH, ROW), text)
+
+
+def _draw_scale(painter: QPainter, settings: QgsMapSettings) -> None:
+    ruler = QgsDistanceArea()
+    ruler.setSourceCrs(settings.destinationCrs(), settings.transformContext())
+    ruler.setEllipsoid(settings.destinationCrs().ellipsoidAcronym())
+    centre = settings.visibleExtent().center()
+    metres_a_pixel = ruler.measureLine(
+        centre, QgsPointXY(centre.x() + settings.mapUnitsPerPixel(), centre.y())
+    )
+    if not metres_a_pixel > 0:
+        return
+    metres, text = round_length(metres_a_pixel * (PANEL_WIDTH - 2 * MARGIN))
+    left, bottom = MAP_WIDTH + MARGIN, HEIGHT - MARGIN
+    painter.fillRect(QRectF(left, bottom - 4, metres / metres_a_pixel, 4), INK)
+    _write(painter, QRectF(left, bottom - 4 - ROW, PANEL_WIDTH, ROW), text)
+
+
+def _write(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    *,
+    is_bold: bool = False,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+) -> None:
+    font = QFont()
+    font.setPixelSize(19 if is_bold else 16)
+    font.setBold(is_bold)
+    painter.setFont(font)
+    painter.setPen(INK)
+    painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter, text)

@@ -1,0 +1,201 @@
+"""The style of each kind of result. Each function returns one that dresses a layer."""
+
+from collections.abc import Callable, Iterable
+from functools import partial, wraps
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from qgis.core import (
+    NULL,
+    QgsCategorizedSymbolRenderer,
+    QgsFeatureRenderer,
+    QgsFeatureRequest,
+    QgsGraduatedSymbolRenderer,
+    QgsPalLayerSettings,
+    QgsProperty,
+    QgsRendererCategory,
+    QgsRendererRange,
+    QgsSingleSymbolRenderer,
+    QgsSymbol,
+    QgsVectorLayer,
+)
+
+from .legend import Legend
+from .palette import FIRST, NOISE, cluster_colours
+from .symbols import CASING_MM, directed_line, label, line, marker, show_labels
+
+BLUE, RED = FIRST[:2]
+# Falls steadily in lightness, so that it reads in any kind of vision.
+LOW_TO_HIGH = ("#fdb42f", "#ed7953", "#cc4778", "#8f0da4", "#2a0593")
+ROUTE_LANES = 3
+
+
+def style(dress: Callable[..., None]) -> Callable[..., Callable[[QgsVectorLayer], None]]:
+    """Lets `dress(*facts, layer)` be given its facts now and its layer later."""
+    return wraps(dress)(lambda *facts: partial(dress, *facts))
+
+
+@style
+def trajectories(count: int, layer: QgsVectorLayer) -> None:
+    layer.setRenderer(QgsSingleSymbolRenderer(line(BLUE, 0.45, _opacity(count, 0.9))))
+
+
+@style
+def backdrop(layer: QgsVectorLayer) -> None:
+    layer.setRenderer(QgsSingleSymbolRenderer(line(NOISE, 0.2, 0.4)))
+
+
+@style
+def trips_by_route(legend: Legend, layer: QgsVectorLayer) -> None:
+    """Faint, as the backdrop to their routes."""
+    _by_cluster(layer, legend, 0.25, line(NOISE, 0.2, _opacity(legend.noise, 0.45)))
+    _draw_in_order(layer, "cluster_id")
+
+
+@style
+def assigned(legend: Legend, layer: QgsVectorLayer) -> None:
+    """Here the trips that fit no route are the news, so they are dark and on top."""
+    _by_cluster(layer, legend, 0.4, line("#222222", 0.35, _opacity(legend.noise, 0.9)))
+    _draw_in_order(layer, "cluster_id IS NULL")
+
+
+@style
+def routes(legend: Legend, layer: QgsVectorLayer) -> None:
+    """Each keeps to the right, in a lane, so that returns and shared streets stay visible."""
+    lane = max((entry.width_mm for entry in legend.entries), default=0) * 0.55
+    categories = [
+        (
+            entry.cluster_id,
+            directed_line(
+                entry.colour,
+                entry.width_mm,
+                entry.width_mm / 2 + CASING_MM / 2 + index % ROUTE_LANES * lane,
+            ),
+            entry.label,
+        )
+        for index, entry in enumerate(legend.entries)
+    ]
+    layer.setRenderer(_categorised("cluster_id", categories))
+    _draw_in_order(layer, "cluster_id")
+    numbers = label(layer, "cluster_id")
+    for name, expression in (
+        (QgsPalLayerSettings.Property.Color, "darker(@symbol_color, 125)"),
+        (QgsPalLayerSettings.Property.Priority, "10 / sqrt(cluster_id)"),
+    ):
+        numbers.dataDefinedProperties().setProperty(name, QgsProperty.fromExpression(expression))
+    show_labels(layer, numbers)
+
+
+@style
+def stops(durations: pd.Series, layer: QgsVectorLayer) -> None:
+    def symbol(level: int) -> QgsSymbol:
+        return marker(LOW_TO_HIGH[level], 1.8 + 0.6 * level, opacity=0.85)
+
+    layer.setRenderer(_graduated("duration_s / 60", durations / 60, "min", symbol))
+
+
+@style
+def removed(reasons: pd.Series, layer: QgsVectorLayer) -> None:
+    counts = reasons.value_counts()
+    counts = counts[counts > 0]
+    categories = [
+        (reason, marker(colour, 1.8), f"{reason} ({count:,})")
+        for (reason, count), colour in zip(
+            counts.items(), cluster_colours(len(counts)), strict=True
+        )
+    ]
+    layer.setRenderer(_categorised("reason", categories))
+
+
+@style
+def vertices(layer: QgsVectorLayer) -> None:
+    categories = [
+        (0, marker(BLUE, 1.4), "Recorded"),
+        (1, marker(RED, 1.6, "diamond"), "Interpolated"),
+    ]
+    layer.setRenderer(_categorised("if(interpolated, 1, 0)", categories))
+
+
+@style
+def matches(ranks: pd.Series, layer: QgsVectorLayer) -> None:
+    """The nearest are darkest, thickest and on top."""
+    last = int(ranks.max()) if len(ranks) else 1
+    ends = np.unique(np.geomspace(1, last, len(LOW_TO_HIGH)).round().astype(int)).tolist()
+    ranges = []
+    for level, (before, end) in enumerate(pairwise([0, *ends])):
+        text = f"Rank {end}" if end == before + 1 else f"Ranks {before + 1} to {end}"
+        symbol = line(LOW_TO_HIGH[-1 - level], 1.1 - 0.18 * level)
+        ranges.append(QgsRendererRange(before + 0.5, end + 0.5, symbol, text))
+    layer.setRenderer(QgsGraduatedSymbolRenderer("rank", ranges))
+    _draw_in_order(layer, "-rank")
+
+
+@style
+def links(costs: pd.Series, layer: QgsVectorLayer) -> None:
+    layer.setRenderer(_graduated("cost", costs, "", lambda level: line(LOW_TO_HIGH[level], 0.5)))
+
+
+@style
+def hotspots(visits: pd.Series, layer: QgsVectorLayer) -> None:
+    def symbol(level: int) -> QgsSymbol:
+        return marker(LOW_TO_HIGH[level], 4 + 1.6 * level, opacity=0.85)
+
+    layer.setRenderer(_graduated("visits", visits, "visits", symbol))
+    _draw_in_order(layer, "-visits")
+    show_labels(layer, label(layer, "visits"))
+
+
+def _opacity(count: int, alone: float) -> float:
+    """Many lines on one street add up, so each is fainter."""
+    return alone * max(min(1, (10 / max(count, 1)) ** 0.25), 0.2)
+
+
+def _by_cluster(layer: QgsVectorLayer, legend: Legend, width: float, noise: QgsSymbol) -> None:
+    categories = [
+        (entry.cluster_id, line(entry.colour, width, _opacity(entry.size, 2 * width)), entry.label)
+        for entry in legend.entries
+    ]
+    if legend.noise:
+        categories.append((NULL, noise, legend.noise_label))
+    layer.setRenderer(_categorised("cluster_id", categories))
+
+
+def _categorised(
+    field: str, categories: Iterable[tuple[Any, QgsSymbol, str]]
+) -> QgsFeatureRenderer:
+    return QgsCategorizedSymbolRenderer(field, [QgsRendererCategory(*each) for each in categories])
+
+
+def _graduated(
+    expression: str, values: pd.Series, unit: str, symbol: Callable[[int], QgsSymbol]
+) -> QgsFeatureRenderer:
+    """Classes of about equal count."""
+    shares = np.linspace(0, 1, len(LOW_TO_HIGH) + 1)
+    breaks = (
+        np.unique(np.quantile(values, shares, method="nearest")).tolist() if len(values) else [0]
+    )
+    bounds = list(pairwise(breaks)) or [(breaks[0], breaks[0])]
+    levels = np.linspace(len(LOW_TO_HIGH) - 1, 0, len(bounds)).round().astype(int)[::-1].tolist()
+    ranges = [
+        QgsRendererRange(
+            low - 1e-6,
+            high + 1e-6,
+            symbol(level),
+            f"{_short(low)} to {_short(high)} {unit}".strip(),
+        )
+        for level, (low, high) in zip(levels, bounds, strict=True)
+    ]
+    return QgsGraduatedSymbolRenderer(expression, ranges)
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def _draw_in_order(layer: QgsVectorLayer, expression: str) -> None:
+    """Rising, so the highest is on top; NULL is underneath."""
+    clause = QgsFeatureRequest.OrderByClause(expression, True, True)
+    layer.renderer().setOrderBy(QgsFeatureRequest.OrderBy([clause]))
+    layer.renderer().setOrderByEnabled(True)

@@ -1,0 +1,145 @@
+"""The outputs of one run: created as the job asks, styled at its end, removed if it fails."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsFields,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingUtils,
+    QgsVectorLayer,
+)
+
+from ..core.errors import InputError
+from .layers.destination import Place, check_places, place_of
+from .layers.origin import Origin, recording_at
+from .layers.writing import GeoPackageWriter, SinkWriter
+from .maps.details import describe_fields, save_style
+from .parameters import Values, is_empty
+
+Style = Callable[[QgsVectorLayer], None]
+# From the bottom of the map to its top.
+STACK = ("OUTPUT", "REMOVED", "STOPS", "ROUTES")
+FILES = ("REPORT", "PROJECT", "PICTURE")
+
+
+@dataclass(frozen=True)
+class Written:
+    uri: str
+    place: Place | None
+    title: str
+    style: Style | None
+
+    def dress(self, layer: QgsVectorLayer) -> QgsVectorLayer:
+        describe_fields(layer)
+        if self.style is not None:
+            self.style(layer)
+        return layer
+
+    def open(self) -> QgsVectorLayer:
+        """A styled layer of its own, apart from the one that Processing holds."""
+        options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+        return self.dress(QgsVectorLayer(self.uri, self.title, "ogr", options))
+
+
+class Outputs:
+    """Used on QGIS's threads only."""
+
+    def __init__(
+        self, algorithm: QgsProcessingAlgorithm, given: Values, context: QgsProcessingContext
+    ) -> None:
+        self._algorithm, self._given, self._context = algorithm, given, context
+        self._writer: SinkWriter | GeoPackageWriter | None = None
+        self._begun: list[Place] = []
+        self.layers: dict[str, Written] = {}
+        self.on_map: dict[str, Written] = {}
+        self.titles = {each.name(): each.description() for each in algorithm.parameterDefinitions()}
+        self.sinks = {
+            sink.name(): place_of(given[sink.name()], context, f".{sink.defaultFileExtension()}")
+            for sink in algorithm.destinationParameterDefinitions()
+            if isinstance(sink, QgsProcessingParameterFeatureSink)
+            and not is_empty(given, sink.name())
+        }
+
+    def check(self, values: Values) -> None:
+        places = {name: place for name, place in self.sinks.items() if place}
+        places |= {name: Place(Path(values[name])) for name in FILES if values.get(name)}
+        origins = [value for value in values.values() if isinstance(value, Origin)]
+        inputs = [Place(origin.path, origin.table) for origin in origins if origin.path]
+        inputs += [Place(Path(path)) for path in values.get("FILES") or []]
+        if values.get("FOLDER"):
+            folder = Path(values["FOLDER"]).resolve()
+            within = [
+                place for place in places.values() if place.path.resolve().is_relative_to(folder)
+            ]
+            inputs += [place for place in within if recording_at(str(place.path))]
+        check_places(inputs, places)
+
+    def create(
+        self, name: str, fields: QgsFields, kind: Qgis.WkbType, crs: str | None, style: Style | None
+    ) -> SinkWriter | GeoPackageWriter:
+        sink, uri = self._algorithm.parameterAsSink(
+            self._given, name, self._context, fields, kind, QgsCoordinateReferenceSystem(crs or "")
+        )
+        if sink is None:
+            raise InputError(self._algorithm.invalidSinkError(self._given, name))
+        place, given = self.sinks[name], self._given[name]
+        self.layers[name] = Written(uri, place, self.titles[name], style)
+        if self._context.willLoadLayerOnCompletion(uri):
+            self._context.layerToLoadOnCompletionDetails(uri).layerSortKey = STACK.index(name)
+        is_appending = (
+            isinstance(given, QgsProcessingOutputLayerDefinition) and given.useRemapping()
+        )
+        if place is not None and not is_appending:
+            self._begun.append(place)
+        if place is not None and place.path.suffix.lower() == ".gpkg" and not is_appending:
+            del sink  # closes the file
+            self._writer = GeoPackageWriter(place)
+        else:
+            self._writer = SinkWriter(sink, place)
+        return self._writer
+
+    def create_for_map(
+        self, name: str, fields: QgsFields, kind: Qgis.WkbType, crs: str | None, style: Style | None
+    ) -> GeoPackageWriter:
+        """A temporary copy of a layer that the map needs and that has no file to be read from."""
+        place = Place(Path(QgsProcessingUtils.generateTempFilename(f"{name.lower()}.gpkg")))
+        QgsProcessingUtils.createFeatureSink(
+            str(place.path), self._context, fields, kind, QgsCoordinateReferenceSystem(crs or "")
+        )
+        self.on_map[name] = Written(str(place.path), place, self.titles[name], style)
+        self._writer = GeoPackageWriter(place)
+        return self._writer
+
+    def close(self) -> None:
+        if self._writer is not None:
+            self._writer.close()
+            self._writer = None
+
+    def begin_file(self, path: str) -> None:
+        self._begun.append(Place(Path(path)))
+
+    def discard(self) -> None:
+        if self._writer is not None:
+            self._writer.abandon()
+        for place in self._begun:
+            place.remove()
+
+    def apply_styles(self, context: QgsProcessingContext) -> None:
+        """On the layers that Processing will load, and in their files for whoever opens them."""
+        for written in self.layers.values():
+            if layer := QgsProcessingUtils.mapLayerFromString(written.uri, context):
+                written.dress(layer)
+                if written.place in self._begun and layer.isSpatial():
+                    save_style(layer, written.place.path)
+
+    def map_layers(self) -> dict[str, Written]:
+        """From the bottom up."""
+        layers = self.layers | self.on_map
+        return {name: layers[name] for name in STACK if name in layers}

@@ -1,0 +1,147 @@
+"""Styles, the project, the picture and the report."""
+
+import re
+import shutil
+import zipfile
+
+import pytest
+from public_data import shared
+from qgis.core import QgsExpression, QgsProject
+from qgis.PyQt.QtGui import QColor, QImage
+from qgis_helpers import column, headless_results, opened, parallel_lines, run
+
+from trajlab.processing_provider.maps.palette import NOISE, cluster_colours
+
+MARKUP = '<img src=x onerror="alert(1)">[% 1 + 1 %]'
+
+
+def categories(layer):
+    return opened(layer).renderer().categories()
+
+
+def read_project(path):
+    project = QgsProject()
+    assert project.read(str(path))
+    return project
+
+
+@pytest.mark.parametrize("output", ["memory:", "out.gpkg", "out.shp", "out.geojson"])
+def test_clusters_open_in_colours_with_sizes_and_grey_noise(data, output, tmp_path):
+    output = output if ":" in output else str(tmp_path / output)
+    layer = opened(run("dbscan", INPUT=data["trips"], OUTPUT=output)["OUTPUT"])
+    renderer, ids = layer.renderer(), column(layer, "cluster_id")
+    *routes, noise = renderer.categories()
+    assert [each.label() for each in routes] == [
+        f"Route {n} ({ids.count(n)} trips)" for n in (1, 2, 3, 4)
+    ]
+    assert len({each.symbol().color().name() for each in routes}) == 4
+    assert noise.symbol().color().name() == NOISE
+    assert renderer.orderByEnabled()
+
+
+def test_routes_are_thicker_by_size_and_show_their_direction(data):
+    layer = opened(data["routes"])
+    drawn = layer.renderer().categories()
+    widths = [each.symbol().symbolLayer(1).width() for each in drawn]
+    assert widths == sorted(widths, reverse=True) and widths[0] > widths[-1]
+    assert drawn[0].symbol().symbolLayer(2).layerType() == "MarkerLine"
+
+
+def test_three_hundred_clusters_have_three_hundred_colours():
+    assert len(set(cluster_colours(300))) == 300
+    assert cluster_colours(300)[:20] == cluster_colours(20)
+
+
+def test_trips_have_aliases_and_follow_the_temporal_controller(data):
+    layer = opened(data["trips"])
+    assert layer.fields().field("length_m").alias() == "Length (m)"
+    assert layer.temporalProperties().isActive()
+    span = layer.temporalProperties().calculateTemporalExtent(layer)
+    assert span.begin() == min(column(layer, "start_time"))
+
+
+def test_a_name_stays_text_in_its_map_tip():
+    layer = run("import", INPUT=parallel_lines(1, 0, [MARKUP]))["OUTPUT"]
+    context = layer.createExpressionContext()
+    context.setFeature(next(layer.getFeatures()))
+    tip = QgsExpression.replaceExpressionText(layer.mapTipTemplate(), context)
+    assert MARKUP.replace("<", "&lt;") in tip and "<img" not in tip
+
+
+def test_the_project_opens_on_the_results_over_one_basemap(data, tiles, tmp_path):
+    path, trips = tmp_path / "map.qgz", tmp_path / "trips.gpkg"
+    headless_results(
+        "findroutes", INPUT=data["raw"], OUTPUT=trips, PROJECT=path, TILE_URL=tiles.url
+    )
+    project = read_project(path)
+    layers = project.layerTreeRoot().layerOrder()
+    assert [layer.name() for layer in layers] == ["Routes", "Trips by route", "Basemap"]
+    assert [layer.featureCount() for layer in layers[:2]] == [4, 48]
+    assert "OpenStreetMap contributors" in project.readEntry("CopyrightLabel", "/Label")[0]
+    assert project.crs().authid() == "EPSG:3857"
+    assert 3_000 < project.viewSettings().defaultViewExtent().width() < 30_000
+    assert tiles.requests == []
+
+
+@pytest.mark.parametrize("basemap", [True, False])
+def test_the_basemap_is_openstreetmap_unless_declined(data, basemap, tmp_path):
+    run("dbscan", INPUT=data["trips"], PROJECT=str(tmp_path / "map.qgz"), BASEMAP=basemap)
+    with zipfile.ZipFile(tmp_path / "map.qgz") as archive:
+        assert (b"tile.openstreetmap.org" in archive.read("map.qgs")) == basemap
+
+
+def test_a_project_carries_results_that_have_no_file(data, tmp_path):
+    run("dbscan", INPUT=data["trips"], PROJECT=str(tmp_path / "map.qgz"), BASEMAP=False)
+    (tmp_path / "elsewhere").mkdir()
+    project = read_project(shutil.move(tmp_path / "map.qgz", tmp_path / "elsewhere"))
+    layers = project.layerTreeRoot().layerOrder()
+    assert [layer.featureCount() for layer in layers] == [4, 48]
+    assert all("attachment" in project.writePath(layer.source()) for layer in layers)
+
+
+@pytest.mark.parametrize("with_tiles", [True, False])
+def test_the_picture_has_tiles_only_from_an_address_given(data, tiles, with_tiles, tmp_path):
+    path = tmp_path / "map.png"
+    given = {"TILE_URL": tiles.url} if with_tiles else {}
+    headless_results(
+        "dbscan", INPUT=data["trips"], OUTPUT=tmp_path / "a.gpkg", PICTURE=path, **given
+    )
+    image = QImage(str(path))
+    seen = [QColor(image.pixel(x, y)).name() for x in range(0, 1400, 3) for y in range(0, 1100, 3)]
+    assert set(cluster_colours(4)) <= set(seen)
+    assert bool(tiles.requests) == with_tiles == (seen.count("#ffffff") < len(seen) / 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "plot"), [("findroutes", ""), ("dbscan", "k-distance"), ("ahc", "Dendrogram")]
+)
+def test_the_report_has_a_card_a_route_and_fetches_nothing(data, name, plot, tmp_path):
+    result = run(name, INPUT=data["trips"], REPORT=str(tmp_path / "report.html"))
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.count('class="card"') == page.count("Departures by hour") == result["CLUSTERS"]
+    assert f'alt="{plot}' in page and "Silhouette" in page
+    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', page))
+
+
+def test_a_name_stays_text_in_the_report(tmp_path):
+    lines = parallel_lines(5, 1, [f"{MARKUP}{index}" for index in range(5)])
+    run("ahc", INPUT=lines, CLUSTERS=1, REPORT=str(tmp_path / "report.html"))
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "&lt;img src=x" in page and "<img src=x" not in page
+
+
+def test_the_chicago_shuttles_become_routes_and_a_project(tmp_path):
+    uri = shared("data/tables/chicago-shuttles.csv").as_uri()
+    layer = f"delimitedtext://{uri}?xField=x&yField=y&crs=EPSG:32616"
+    files = {
+        "OUTPUT": tmp_path / "trips.gpkg",
+        "ROUTES": tmp_path / "routes.gpkg",
+        "PROJECT": tmp_path / "map.qgz",
+    }
+    result = headless_results(
+        "findroutes", INPUT=layer, ID_FIELD="trip_id", TIME_FIELD="time", **files
+    )
+    assert result["POINTS_IN"] == 118_360
+    assert result["NOISE"] <= 0.3 * opened(files["OUTPUT"]).featureCount()
+    assert len(categories(files["ROUTES"])) == result["CLUSTERS"]
+    assert files["PROJECT"].is_file()

@@ -1,0 +1,201 @@
+"""What a new user does, played inside the desktop. Each script yields what it waits for."""
+
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import processing
+import qgis.utils
+from qgis.core import QgsApplication, QgsProject
+from qgis.gui import QgsCollapsibleGroupBox
+from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtWidgets import QAction, QApplication, QDialog, QDockWidget, QPushButton, QTextEdit
+from qgis.utils import iface
+
+PATIENCE_SECONDS = 300
+project, registry, window = (
+    QgsProject.instance(),
+    QgsApplication.processingRegistry(),
+    iface.mainWindow(),
+)
+
+
+def pause(seconds):
+    end = time.monotonic() + seconds
+    return lambda: time.monotonic() > end and not iface.mapCanvas().isDrawing()
+
+
+def shoot(name, widget=window):
+    widget.grab().save(str(Path(os.environ["SCREENSHOTS"]) / f"{name}.png"))
+
+
+def actions(text):
+    return [action for action in window.findChildren(QAction) if action.text() == text]
+
+
+def layer_names():
+    return [layer.name() for layer in project.layerTreeRoot().layerOrder()]
+
+
+def open_dialog():
+    (dialog,) = (
+        w for w in QApplication.topLevelWidgets() if isinstance(w, QDialog) and w.isVisible()
+    )
+    return dialog
+
+
+def log_of(dialog):
+    return dialog.findChild(QTextEdit, "txtLog").toPlainText()
+
+
+def install_the_zip():
+    import pyplugin_installer
+
+    window.setGeometry(0, 0, 1600, 1000)
+    pyplugin_installer.instance().installFromZipFile(os.environ["ZIP"])
+    yield lambda: registry.algorithmById("trajlab:findroutes")
+    assert not {"numba", "pandas", "sklearn"} & set(sys.modules)
+    iface.messageBar().clearWidgets()
+
+
+def first_map(name):
+    actions("Load the Sample")[0].trigger()
+    yield lambda: layer_names() == ["Simulated recordings", "Basemap"]
+    yield pause(1)
+    shoot(f"{name}-sample")
+    actions("Find Routes…")[0].trigger()
+    dialog = open_dialog()
+    yield pause(0.5)
+    shoot(f"{name}-dialog", dialog)
+    dialog.runButton().click()
+    yield lambda: "Routes" in layer_names()
+    yield pause(2)
+    assert layer_names() == ["Routes", "Trips by route", "Simulated recordings", "Basemap"]
+    assert iface.mapCanvas().extent().width() < 60_000
+    shoot(f"{name}-log", dialog)
+    shoot(f"{name}-map")
+    return dialog
+
+
+def stock():
+    yield from install_the_zip()
+    actions("Load the Sample")[0].trigger()
+    yield pause(1)
+    shoot("stock-offer")
+    iface.messageBar().currentItem().findChild(QPushButton).click()
+    dialog = open_dialog()
+    yield lambda: "has all the packages" in log_of(dialog) or "failed" in log_of(dialog)
+    shoot("stock-installed", dialog)
+    assert "has all the packages" in log_of(dialog), log_of(dialog)
+    dialog.close()
+    yield from first_map("stock")
+
+
+def cancel_and_run_again(dialog):
+    dialog.showParameters()
+    dialog.runButton().click()
+    yield lambda: QgsApplication.taskManager().countActiveTasks()
+    dialog.cancelButton().click()
+    yield dialog.runButton().isEnabled
+    shoot("cancelled", dialog)
+    assert len(layer_names()) == 4
+    dialog.showParameters()
+    dialog.runButton().click()
+    yield lambda: layer_names().count("Routes") == 2
+    yield pause(1)
+    assert layer_names().count("Basemap") == 1
+    dialog.close()
+
+
+def every_dialog():
+    for algorithm in registry.providerById("trajlab").algorithms():
+        dialog = processing.createAlgorithmDialog(algorithm.id())
+        dialog.resize(950, 820)
+        dialog.show()
+        for box in dialog.findChildren(QgsCollapsibleGroupBox):
+            box.setCollapsed(True)
+        yield pause(0.2)
+        shoot(f"dialog-{algorithm.name()}", dialog)
+        dialog.close()
+
+
+def batch(sample):
+    from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
+
+    dialog = BatchAlgorithmDialog(registry.createAlgorithmById("trajlab:findroutes"), window)
+    dialog.show()
+    outputs = [Path(os.environ["OUTCOME"]).with_name(f"batch-{row}.gpkg") for row in range(2)]
+    dialog.execute([{"INPUT": sample.id(), "OUTPUT": str(path)} for path in outputs])
+    yield lambda: "Batch execution completed" in log_of(dialog)
+    shoot("batch", dialog)
+    assert all(path.exists() for path in outputs)
+    dialog.close()
+
+
+def model_in_an_empty_project(recordings):
+    project.clear()
+    dialog = processing.createAlgorithmDialog("trajlab:cleanclusterevaluate", {"INPUT": recordings})
+    dialog.show()
+    dialog.runButton().click()
+    yield lambda: "Basemap" in layer_names()
+    yield pause(2)
+    dialog.close()
+    shoot("model")
+    assert layer_names()[-1] == "Basemap" and iface.mapCanvas().extent().width() < 60_000
+    assert project.mapLayersByName("Routes")[0].renderer().classAttribute() == "cluster_id"
+
+
+def written_project(recordings):
+    path = str(Path(os.environ["OUTCOME"]).with_name("written.qgz"))
+    processing.run(
+        "trajlab:findroutes", {"INPUT": recordings, "OUTPUT": "memory:", "PROJECT": path}
+    )
+    project.read(path)
+    yield pause(3)
+    shoot("project")
+    assert layer_names() == ["Routes", "Trips by route", "Basemap"]
+    assert 3_000 < iface.mapCanvas().extent().width() < 60_000
+
+
+def tour():
+    yield from install_the_zip()
+    window.findChild(QDockWidget, "ProcessingToolbox").show()
+    dialog = yield from first_map("first")
+    yield from cancel_and_run_again(dialog)
+    yield from every_dialog()
+    yield from batch(project.mapLayersByName("Simulated recordings")[0])
+    recordings = str(Path(os.environ["OUTCOME"]).with_name("recordings.gpkg"))
+    processing.run("trajlab:sample", {"OUTPUT": recordings})
+    yield from model_in_an_empty_project(recordings)
+
+    assert qgis.utils.unloadPlugin("trajlab")
+    yield lambda: not actions("Find Routes…")
+    assert registry.providerById("trajlab") is None
+    assert qgis.utils.loadPlugin("trajlab") and qgis.utils.startPlugin("trajlab")
+    assert len(actions("Find Routes…")) == 1
+    yield from written_project(recordings)
+
+
+def play(script, is_ready=lambda: True, deadline=float("inf")):
+    try:
+        if is_ready():
+            is_ready, deadline = next(script), time.monotonic() + PATIENCE_SECONDS
+        elif time.monotonic() > deadline:
+            script.throw(TimeoutError(f"Layers: {layer_names()}"))
+    except StopIteration:
+        finish("passed")
+    except Exception:
+        shoot("failure")
+        finish(traceback.format_exc())
+    QTimer.singleShot(10, lambda: play(script, is_ready, deadline))
+
+
+def finish(outcome):
+    Path(os.environ["OUTCOME"]).write_text(outcome)
+    os._exit(0)  # quitting would ask about saving the project
+
+
+sys.excepthook = lambda *error: finish("".join(traceback.format_exception(*error)))
+QTimer.singleShot(1000, lambda: play({"tour": tour, "stock": stock}[os.environ["SCRIPT"]]()))

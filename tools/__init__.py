@@ -1,0 +1,1 @@
+"""What `./run` calls. None of it ships in the plugin."""

@@ -1,0 +1,20 @@
+"""QGIS with Processing and TrajLab, without a window."""
+
+from functools import cache
+
+from qgis.core import QgsApplication
+
+from ..plugin import TrajLabPlugin
+
+
+@cache
+def start_qgis() -> tuple[QgsApplication, TrajLabPlugin]:
+    """Once for a process. The cache also keeps both alive."""
+    application = QgsApplication([], False)
+    application.initQgis()
+    from processing.core.Processing import Processing
+
+    Processing.initialize()
+    plugin = TrajLabPlugin(None)
+    plugin.initProcessing()
+    return application, plugin
