@@ -1,0 +1,70 @@
+"""Which places on two trajectories a measure matched, and at what cost."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..combine import combine
+from ..errors import InputError, LimitError
+from ..memory import require_memory
+from ..progress import UNWATCHED, Progress
+from ..tracks import Tracks
+from .comparer import Comparer
+from .settings import Comparison
+
+MOST_PAIRS = 10_000
+BYTES_A_CELL = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """`links` has `query_id`, `trajectory_id`, `step` from 1, `cost` in metres, and the place on
+    the query (`x0`, `y0`) and on the trajectory (`x1`, `y1`) in the trajectories' CRS."""
+
+    links: pd.DataFrame
+    comparison: Comparison
+
+
+def align(
+    tracks: Tracks, queries: Tracks, *, progress: Progress = UNWATCHED, **options: Any
+) -> Alignment:
+    """Each query with each of `tracks`. `options` are those of `Comparer`.
+
+    Unlike a distance, an alignment keeps the pair's whole table: 20 bytes a pair of points.
+    """
+    count = len(tracks) * len(queries)
+    if not count:
+        raise InputError("INPUT and QUERY each need a trajectory. Check them and their filters.")
+    if count > MOST_PAIRS:
+        raise LimitError(
+            f"That is {count:,} pairs to align, and at most {MOST_PAIRS:,} can be. Select a few "
+            "trajectories, or use search to find the ones worth aligning."
+        )
+    both = combine(tracks, queries)
+    comparer = Comparer(both, progress=progress.part(0, 0.1), **options)
+    measure, sizes = comparer.measure, comparer.shapes.counts
+    cells = sizes[: len(tracks)].max() * sizes[len(tracks) :].max()
+    require_memory(cells * BYTES_A_CELL, "Aligning the longest pair", "Use a larger SPACING.")
+
+    pairs = np.array(list(product(range(len(tracks), len(both)), range(len(tracks)))))
+    found = []
+    for done, pair in enumerate(pairs):
+        progress(0.1 + 0.9 * done / count)
+        ways = measure.directions(comparer.block(pair[:1], pair[1:]))
+        if len(ways) > 1:
+            ways.sort(key=lambda way: measure.directed(way)[0])
+        found.append(measure.links(ways[0]))
+    starts, ends, costs = (np.hstack(part) for part in zip(*found, strict=True))
+    counts = [len(cost) for *_, cost in found]
+    if unmatched := counts.count(0):
+        progress.warn(f"Pairs with no points within TOLERANCE, and so no links: {unmatched:,}.")
+    query, track = np.repeat(pairs, counts, axis=0).T
+    ids = both.table["trajectory_id"].array
+    links = pd.DataFrame({"query_id": ids.take(query), "trajectory_id": ids.take(track)})
+    links["step"], links["cost"] = np.concatenate([np.arange(n) + 1 for n in counts]), costs
+    links["x0"], links["y0"] = both.to_crs(starts[0], starts[1], query)
+    links["x1"], links["y1"] = both.to_crs(ends[0], ends[1], track)
+    return Alignment(links, comparer.comparison)

@@ -1,0 +1,220 @@
+"""Every question about the distances among a set of tracks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Ints
+from ..memory import require_memory
+from ..progress import UNWATCHED, Progress
+from ..tracks import Tracks
+from .gaussian import MEAN_SIMILARITY, solve_sigma
+from .measure import Block, measure_type
+from .neighbours import Walk, nearest
+from .preparing import prepare, settle
+from .rtree import Tree
+from .settings import Comparison, require_count, require_distance
+from .workers import POINT_CELLS, Workers
+
+# With no more points than this, all pairs take milliseconds even in double precision.
+FEW_POINTS = 2_500
+SIGMA_PAIRS = 20_000
+SIGMA_CELLS = 500_000_000
+FEWEST_SIGMA_PAIRS = 500
+BAND_PAIRS = 1_000_000
+WITHOUT_MATRIX = "Use dbscan, findroutes or search, which need no matrix, or fewer trajectories."
+
+
+class Comparer:
+    """Resamples `tracks` once, and answers by track index. `comparison` are `Comparison`'s fields.
+
+    A pair's distance is the same to the last bit whichever method gives it, in either order, on
+    any number of threads. `scheduler` is the address of a Dask cluster to do the work.
+    """
+
+    def __init__(
+        self,
+        tracks: Tracks,
+        *,
+        threads: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress = UNWATCHED,
+        **comparison: Any,
+    ) -> None:
+        self.comparison = settle(tracks, Comparison(**comparison), progress.part(0, 0.1))
+        self.shapes = prepare(tracks, self.comparison, progress.part(0.1, 1))
+        self.measure = measure_type(self.comparison)(self.comparison)
+        self.workers = Workers(
+            self.measure, threads, scheduler, self.shapes.offsets[-1] <= FEW_POINTS
+        )
+        self._whole_tree: Tree | None = None
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+    def pairs(self, a: ArrayLike, b: ArrayLike, progress: Progress = UNWATCHED) -> Floats:
+        """From each of `a` to the track at the same place in `b`."""
+        return self.workers.measured(self.block(self._indices(a), self._indices(b)), progress)
+
+    def matrix(self, indices: ArrayLike | None = None, progress: Progress = UNWATCHED) -> Floats:
+        """All pairs in SciPy's condensed form."""
+        tracks = self._indices(indices)
+        count = len(tracks)
+        size = count * (count - 1) // 2
+        require_memory(size * 8, f"A matrix of {count:,} trajectories", WITHOUT_MATRIX)
+        condensed = np.empty(size)
+        for _, distances, (i, j) in self.workers.run(self._tiles(tracks, None), progress):
+            i, j = np.minimum(i, j), np.maximum(i, j)
+            condensed[i * (2 * count - 3 - i) // 2 + j - 1] = distances
+        return condensed
+
+    def cross(self, rows: ArrayLike, columns: ArrayLike, progress: Progress = UNWATCHED) -> Floats:
+        """From each of `rows` to each of `columns`."""
+        rows, columns = self._indices(rows), self._indices(columns)
+        job = f"A table of {len(rows):,} by {len(columns):,} distances"
+        require_memory(len(rows) * len(columns) * 8, job, WITHOUT_MATRIX)
+        table = np.empty((len(rows), len(columns)))
+        for _, distances, places in self.workers.run(self._tiles(rows, columns), progress):
+            table[places] = distances
+        return table
+
+    def within(
+        self,
+        rows: ArrayLike,
+        columns: ArrayLike | None = None,
+        max_distance: float | None = None,
+        progress: Progress = UNWATCHED,
+    ) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Blocks of `a`, `b` and distance, in the order of `rows` and then of `columns`.
+
+        Without `columns`, each pair of `rows` comes once.
+        """
+        require_distance("max_distance", max_distance)
+        rows = self._indices(rows)
+        others = rows if columns is None else self._indices(columns)
+        if max_distance is None or max_distance >= self.measure.greatest:
+            return self._all_pairs(rows, others, columns is None, progress)
+        return self._close_pairs(rows, others, columns is None, max_distance, progress)
+
+    def nearest(
+        self, rows: ArrayLike, columns: ArrayLike | None, k: int, progress: Progress = UNWATCHED
+    ) -> tuple[Ints, Floats]:
+        """For each row, the `k` nearest of `columns`, or of all other tracks, and their distances.
+
+        There are fewer if there are not so many. Of equals, the lower index comes first.
+        """
+        require_count("k", k)
+        rows, tree = self._indices(rows), self.tree(columns, progress.part(0, 0.1))
+        homes = tree.places(rows) if columns is None else None
+        return nearest(self.workers, tree, self.shapes, rows, int(k), homes, progress.part(0.1, 1))
+
+    def sigma(self, progress: Progress = UNWATCHED) -> float:
+        """The width of the similarity. Once it is chosen, `comparison` has it too."""
+        if self.comparison.sigma is not None:
+            return self.comparison.sigma
+        count = len(self)
+        cells = max(self.shapes.offsets[-1] / max(count, 1), 1) ** 2
+        size = int(np.clip(SIGMA_CELLS / cells, FEWEST_SIGMA_PAIRS, SIGMA_PAIRS))
+        if count * (count - 1) // 2 <= size:
+            distances, basis = np.sort(self.matrix(progress=progress)), ""
+        else:
+            a, step = np.random.default_rng(0).integers((0, 1), count, (size, 2)).T
+            order = self.shapes.content_order()
+            distances = self.pairs(order[a], order[(a + step) % count], progress)
+            basis = f" in a sample of {size:,} pairs"
+        sigma = solve_sigma(distances, count)
+        reason = f"which makes the mean similarity {MEAN_SIMILARITY}{basis}"
+        if sigma is None:
+            sigma = float(np.median(distances[distances > 0])) if distances.any() else 1.0
+            reason = (
+                f"{'the median distance' if distances.any() else 'for want of any distance'}: the "
+                f"trajectories are too few or too alike for a mean similarity of {MEAN_SIMILARITY}"
+            )
+        progress.info(f"SIGMA is {sigma:.4g}, {reason}.")
+        self.comparison = replace(self.comparison, sigma=sigma)
+        return sigma
+
+    def tree(self, tracks: ArrayLike | None = None, progress: Progress = UNWATCHED) -> Tree:
+        """The index of these tracks. That of all of them is kept."""
+        if tracks is not None:
+            return Tree.of(self.shapes, self._indices(tracks), self.measure, progress)
+        self._whole_tree = self._whole_tree or self.tree(np.arange(len(self)), progress)
+        return self._whole_tree
+
+    def block(self, a: Ints, b: Ints) -> Block:
+        return self.workers.block(self.shapes, self.shapes, a, b)
+
+    def _indices(self, tracks: ArrayLike | None) -> Ints:
+        return np.arange(len(self)) if tracks is None else np.asarray(tracks, np.int64)
+
+    def _tiles(
+        self, rows: Ints, columns: Ints | None
+    ) -> Iterator[tuple[Block, float, tuple[Ints, Ints]]]:
+        """Blocks that together hold every pair, with the pairs' places in `rows` and `columns`."""
+        others = rows if columns is None else columns
+        side = self.workers.block_cells**0.5
+        sizes, other_sizes = (self.shapes.counts[each] + POINT_CELLS for each in (rows, others))
+        total, other_total = sizes.sum(), other_sizes.sum()
+        # A narrow table gets longer tiles.
+        bands = _bands(sizes, side * max(side / max(other_total, 1), 1))
+        other_bands = (
+            bands if columns is None else _bands(other_sizes, side * max(side / max(total, 1), 1))
+        )
+        done, whole = 0, total * other_total if columns is not None else total * total / 2
+        for index, band in enumerate(bands):
+            for other in other_bands[index if columns is None else 0 :]:
+                i, j = np.tile(band, len(other)), np.repeat(other, len(band))
+                if other is band:
+                    above = np.tri(len(band), k=-1, dtype=bool).ravel()
+                    i, j = i[above], j[above]
+                done += sizes[band].sum() * other_sizes[other].sum() / (1 + (other is band))
+                yield self.block(rows[i], others[j]), min(done / whole, 1.0), (i, j)
+
+    def _all_pairs(
+        self, rows: Ints, others: Ints, once: bool, progress: Progress
+    ) -> Iterator[tuple[Ints, Ints, Floats]]:
+        whole = max(len(rows) * (len(others) - once) // (1 + once), 1)
+        first, done = 0, 0
+        while first < len(rows):
+            columns = np.arange(first + 1 if once else 0, len(others))
+            band = np.arange(first, min(first + BAND_PAIRS // max(len(columns), 1) + 1, len(rows)))
+            i, j = np.nonzero(columns > (band if once else np.full(len(band), -1))[:, None])
+            a, b = rows[band[i]], others[columns[j]]
+            yield a, b, self.pairs(a, b, progress.part(done / whole, (done + len(a)) / whole))
+            first, done = first + len(band), done + len(a)
+
+    def _close_pairs(
+        self, rows: Ints, others: Ints, once: bool, radius: float, progress: Progress
+    ) -> Iterator[tuple[Ints, Ints, Floats]]:
+        tree = self.tree(others, progress.part(0, 0.05))
+        place = np.empty(len(self), np.int64)
+        place[others] = np.arange(len(others))
+        first, height = 0, 16
+        while first < len(rows):
+            band = rows[first : first + height]
+            part = progress.part(0.05, 1).part(first / len(rows), (first + len(band)) / len(rows))
+            walk = Walk(self.workers, tree, self.shapes, band, radius, part)
+            if once:
+                walk.only = lambda a, b: place[a] < place[b]
+            found = [block for blocks in walk.rounds(len(others)) for block in blocks]
+            first += len(band)
+            if found:
+                i, b, distances = map(np.concatenate, zip(*found, strict=True))
+                order = np.lexsort((place[b], i))
+                yield band[i[order]], b[order], distances[order]
+                height = min(2 * height, height * BAND_PAIRS // max(len(i), 1) + 1)
+
+
+def _bands(sizes: Ints, width: float) -> list[Ints]:
+    """Places in `sizes`, from the smallest size to the largest, in runs of about `width`."""
+    order = np.argsort(sizes, kind="stable")
+    ends = np.cumsum(sizes[order])
+    if not len(ends):
+        return []
+    count = int(ends[-1] / width) + 1
+    cuts = np.searchsorted(ends, np.arange(count) * (ends[-1] / count), side="right")
+    return [order[start:end] for start, end in pairwise([*sorted(set(cuts.tolist())), len(order)])]

@@ -1,0 +1,86 @@
+"""The table of distances within one layer or between two, made as a stream."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints
+from ..combine import combine
+from ..memory import require_memory
+from ..progress import UNWATCHED, Progress
+from ..tracks import Tracks
+from .comparer import Comparer
+from .gaussian import similarity
+from .settings import Comparison, require_distance
+
+BYTES_A_ROW = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Distances:
+    """Nothing is measured until `blocks` or `frame` is called."""
+
+    _comparer: Comparer
+    _ids: pd.Series
+    _first: Ints
+    _second: Ints | None
+    _max_distance: float | None
+
+    @property
+    def comparison(self) -> Comparison:
+        return self._comparer.comparison
+
+    @property
+    def rows(self) -> int | None:
+        """How many there will be, if that is known beforehand."""
+        if self._max_distance is not None:
+            return None
+        count = len(self._first)
+        return count * (count - 1) // 2 if self._second is None else count * len(self._second)
+
+    def blocks(self, progress: Progress = UNWATCHED) -> Iterator[pd.DataFrame]:
+        """At least one table of `a_id`, `b_id`, `distance` and `similarity`, in layer order."""
+        found = self._comparer.within(self._first, self._second, self._max_distance, progress)
+        nothing = self._first[:0], self._first[:0], np.empty(0)
+        for a, b, distance in chain([next(found, nothing)], found):
+            yield pd.DataFrame(
+                {
+                    "a_id": self._ids.array.take(a),
+                    "b_id": self._ids.array.take(b),
+                    "distance": distance,
+                    "similarity": similarity(distance, self._comparer.sigma()),
+                }
+            )
+
+    def frame(self, progress: Progress = UNWATCHED) -> pd.DataFrame:
+        """All of `blocks` as one table."""
+        job, remedy = "The table of distances", "Give a smaller MAX_DISTANCE, or read it in blocks."
+        require_memory((self.rows or 0) * 2 * BYTES_A_ROW, job, remedy)
+        blocks, rows = [], 0
+        for block in self.blocks(progress):
+            blocks.append(block)
+            rows += len(block)
+            require_memory(rows * BYTES_A_ROW, job, remedy)
+        return pd.concat(blocks, ignore_index=True)
+
+
+def distances(
+    tracks: Tracks,
+    other: Tracks | None = None,
+    *,
+    max_distance: float | None = None,
+    progress: Progress = UNWATCHED,
+    **options: Any,
+) -> Distances:
+    """Each pair of `tracks` once, or each with each of `other`. `options` are `Comparer`'s."""
+    require_distance("max_distance", max_distance)
+    both = tracks if other is None else combine(tracks, other, progress.part(0, 0.3))
+    comparer = Comparer(both, progress=progress.part(0.3, 0.7), **options)
+    comparer.sigma(progress.part(0.7, 1))
+    second = None if other is None else np.arange(len(tracks), len(both))
+    ids = both.table["trajectory_id"]
+    return Distances(comparer, ids, np.arange(len(tracks)), second, max_distance)

@@ -1,0 +1,131 @@
+"""Chooses the settings that were left empty, and makes the copies of tracks that are compared."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..blocks import blocks
+from ..errors import InputError
+from ..memory import require_memory
+from ..progress import Progress
+from ..resampling import resample
+from ..tracks import Tracks
+from .measure import measure_type
+from .settings import Comparison
+from .shapes import Shapes
+
+# A track of the median length gets this many steps, unless they would be longer than a block.
+USUAL_STEPS, LONGEST_STEP = 40, 100.0
+FEWEST_STEPS, MOST_STEPS = 16, 200
+# Points of one route lie up to half a step apart along it, and a receiver's error across it.
+TOLERANCE_STEPS, RECEIVER_ERROR, ERROR_SHARE = 0.6, 40.0, 0.04
+BYTES_A_POINT = 80
+
+
+def settle(tracks: Tracks, comparison: Comparison, progress: Progress) -> Comparison:
+    """With `spacing`, and `tolerance` if the measure has one, taken from `tracks` where empty."""
+    _warn_of_unused(comparison, progress)
+    wants_tolerance = measure_type(comparison).needs_tolerance and comparison.tolerance is None
+    if comparison.spacing is not None and not wants_tolerance:
+        return comparison
+    lengths = _lengths(tracks, progress)
+    moving = lengths > 0
+    usual = float(np.median(lengths[moving])) if moving.any() else 0.0
+    if comparison.spacing is None:
+        spacing = _rounded(min(usual / USUAL_STEPS, LONGEST_STEP))
+        comparison = replace(comparison, spacing=spacing, adaptive=True)
+        progress.info(
+            f"SPACING is {spacing:g} m, from the usual length of a trajectory. Each is compared "
+            f"in no fewer than {FEWEST_STEPS} steps and no more than {MOST_STEPS}."
+        )
+    if wants_tolerance:
+        steps = (
+            _spacings(lengths, comparison)
+            if comparison.spacing
+            else lengths / np.maximum(tracks.counts - 1, 1)
+        )
+        step = float(np.median(steps[moving])) if moving.any() else 0.0
+        tolerance = _rounded(max(TOLERANCE_STEPS * step, min(RECEIVER_ERROR, ERROR_SHARE * usual)))
+        comparison = replace(comparison, tolerance=tolerance)
+        progress.info(
+            f"TOLERANCE is {tolerance:g} m, from the usual step and length of a trajectory."
+        )
+    return comparison
+
+
+def prepare(tracks: Tracks, comparison: Comparison, progress: Progress) -> Shapes:
+    """`comparison` must be settled."""
+    kind = measure_type(comparison)
+    timed = kind.has_time and comparison.time_weight > 0
+    if timed and not tracks.timed.all():
+        raise InputError(
+            f"TIME_WEIGHT is above 0, but {np.count_nonzero(~tracks.timed):,} of {len(tracks):,} "
+            f"trajectories have no times, such as {tracks.ids[~tracks.timed][0]!r}. Set "
+            "TIME_WEIGHT to 0, or give them times."
+        )
+    if comparison.spacing:
+        lengths = _lengths(tracks, progress.part(0, 0.2))
+        spacings = _spacings(lengths, comparison)
+        points = np.divide(lengths, spacings, out=np.zeros(len(tracks)), where=spacings > 0).sum()
+        require_memory(points * BYTES_A_POINT, "Resampling", "Use a larger SPACING.")
+
+    parts = []
+    for first, end in blocks(tracks.offsets, progress.part(0.2, 1)) if len(tracks) else [(0, 0)]:
+        part = _slice(tracks, first, end)
+        if comparison.spacing and end:
+            part = resample(part, spacing=spacings[first:end])
+        clock = _clock(part, comparison) if timed else None
+        parts.append(Shapes.of(part.x, part.y, part.offsets, kind.has_time, clock))
+    return parts[0] if len(parts) == 1 else Shapes.joined(parts)
+
+
+def _warn_of_unused(comparison: Comparison, progress: Progress) -> None:
+    kind = measure_type(comparison)
+    by = "MATCH=SAME_GROUND" if comparison.match == "same_ground" else comparison.measure.upper()
+    if comparison.time_weight and not kind.has_time:
+        progress.warn(f"TIME_WEIGHT has no effect: {by} does not use times.")
+    if comparison.raw and not kind.has_raw:
+        progress.warn(f"RAW has no effect: {by} has no other scale.")
+
+
+def _slice(tracks: Tracks, first: int, end: int) -> Tracks:
+    """A view of some tracks' points. Their table is not to be read."""
+    run = slice(tracks.offsets[first], tracks.offsets[end])
+    columns = {name: getattr(tracks, name)[run] for name in ("x", "y", "t", "z", "row")}
+    return replace(tracks, offsets=tracks.offsets[first : end + 1] - run.start, **columns)
+
+
+def _lengths(tracks: Tracks, progress: Progress) -> Floats:
+    lengths = np.empty(len(tracks))
+    for first, end in blocks(tracks.offsets, progress):
+        lengths[first:end] = _slice(tracks, first, end).lengths()
+    return lengths
+
+
+def _spacings(lengths: Floats, comparison: Comparison) -> Floats:
+    spacings = np.full(len(lengths), comparison.spacing, float)
+    if not comparison.adaptive:
+        return spacings
+    return np.where(
+        lengths > 0, np.clip(spacings, lengths / MOST_STEPS, lengths / FEWEST_STEPS), spacings
+    )
+
+
+def _clock(tracks: Tracks, comparison: Comparison) -> Floats:
+    if comparison.time_origin == "absolute":
+        return tracks.t
+    starts = tracks.start_times
+    clock = tracks.t - np.repeat(starts, tracks.counts)
+    if comparison.time_origin == "day":
+        utc = pd.DatetimeIndex(np.floor(starts).astype("datetime64[s]"))
+        local = utc.tz_localize("UTC").tz_convert(comparison.time_zone).tz_localize(None)
+        clock += np.repeat(
+            (starts + (local - utc).total_seconds().to_numpy()) % 86_400, tracks.counts
+        )
+    return clock
+
+
+def _rounded(metres: float) -> float:
+    return float(f"{metres:.2g}")

@@ -1,0 +1,186 @@
+"""An R-tree of tracks, whose entries are outlines, and the walk that finds what may be near."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..jit import kernel
+from ..progress import Progress
+from .boxes import EXTRAS, Outlines, centres, lower_bound, outlines
+from .lanes import LANES, greater, lane, lesser, load, store
+from .measure import Measure
+from .shapes import Shapes
+from .sweep import Settings
+
+LEAF_TRACKS = 6
+# The columns of `Tree.spans`.
+START, END, FIRST_CHILD, END_CHILD = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Entry `p` below `len(tracks)` is track `tracks[p]`; the root and the other nodes follow.
+
+    An entry covers the places from its `START` to its `END`.
+    """
+
+    shapes: Shapes
+    tracks: Ints
+    centre: Floats
+    boxes: Outlines
+    spans: Ints
+    entries: Ints
+
+    @classmethod
+    def of(cls, shapes: Shapes, tracks: Ints, measure: Measure, progress: Progress) -> "Tree":
+        count = len(tracks)
+        centre = (
+            np.median(shapes.points[:2, shapes.offsets[tracks]], axis=1) if count else np.zeros(2)
+        )
+        own = outlines(shapes, tracks, measure, centre, progress)
+        order = np.arange(count)
+        # Room for the worst case; pages that are never written cost nothing.
+        boxes = np.empty((3 * count + 1, *own.shape[1:]), np.float32)
+        spans = np.empty((len(boxes), 4), np.int64)
+        entries = _build(own, centres(own), order, boxes, spans) if count else 0
+        return cls(
+            shapes, tracks[order], centre, boxes[:entries], spans[:entries], np.arange(entries)
+        )
+
+    def places(self, tracks: Ints) -> Ints:
+        """Where each of these tracks is in the tree, or -1."""
+        places = np.full(len(self.shapes), -1)
+        places[self.tracks] = np.arange(len(self.tracks))
+        return places[tracks]
+
+    def shared(self, groups: Ints) -> Ints:
+        """For each entry, the group that all its places are in, or -1."""
+        changes = np.cumsum(np.diff(groups, prepend=groups[:1]) != 0)
+        start, last = self.spans[:, START], self.spans[:, END] - 1
+        return np.where(changes[start] == changes[last], groups[start], -1)
+
+
+@kernel(_nrt=False)
+def _build(own: Outlines, keys: Outlines, order: Ints, boxes: Outlines, spans: Ints) -> int:
+    """Cuts through the middle of the widest spread, not the median, so that routes stay whole."""
+    count = len(order)
+    spans[count, START], spans[count, END] = 0, count
+    node, entries = count, count + 1
+    while node < entries:
+        start, end = spans[node, START], spans[node, END]
+        spans[node, FIRST_CHILD], spans[node, END_CHILD] = start, end
+        if end - start > LEAF_TRACKS:
+            low = high = load(keys, start)
+            for place in range(start, end):
+                low, high = lesser(load(keys, place), low), greater(load(keys, place), high)
+            axis = 0
+            for k in range(LANES):
+                axis = k if lane(high - low, k) > lane(high - low, axis) else axis
+            middle, cut = lane(low + high, axis) / 2, start
+            for place in range(start, end):
+                if keys[place, axis] < middle:
+                    key = load(keys, place)
+                    store(keys, place, load(keys, cut))
+                    store(keys, cut, key)
+                    order[place], order[cut] = order[cut], order[place]
+                    cut += 1
+            cut = cut if start < cut < end else (start + end) // 2
+            spans[entries, START], spans[entries, END] = start, cut
+            spans[entries + 1, START], spans[entries + 1, END] = cut, end
+            spans[node, FIRST_CHILD], spans[node, END_CHILD] = entries, entries + 2
+            entries += 2
+        node += 1
+
+    rows = EXTRAS + 1
+    for place in range(count):
+        spans[place, START], spans[place, END] = place, place + 1
+        for row in range(rows):
+            store(boxes, place * rows + row, load(own, order[place] * rows + row))
+    for node in range(entries - 1, count - 1, -1):
+        for row in range(rows):
+            union = load(boxes, spans[node, FIRST_CHILD] * rows + row)
+            for child in range(spans[node, FIRST_CHILD], spans[node, END_CHILD]):
+                union = lesser(load(boxes, child * rows + row), union)
+            store(boxes, node * rows + row, union)
+    return entries
+
+
+@cache
+def compile_walk(bound: Callable[..., float]) -> Any:
+    """The kernel behind `neighbours.Walk`, which explains its arguments."""
+
+    @kernel(variant=f"_{bound.__module__.rpartition('.')[2]}{bound.__name__}", _nrt=False)
+    def walk(
+        boxes: Outlines,
+        spans: Ints,
+        groups: Ints,
+        queries: Outlines,
+        chosen: Ints,
+        homes: Ints,
+        radii: Floats,
+        resume: Ints,
+        floors: Floats,
+        flags: tuple[bool, bool, bool],
+        settings: Settings,
+        wanted: int,
+        effort: int,
+        heap: Ints,
+        found: Ints,
+    ) -> tuple[int, int]:
+        ranked, onward, either_way = flags
+        root, done, count = len(heap), 0, 0  # the heap has room for every track
+        while done < len(chosen) and count + wanted <= found.shape[1] and effort > 0:
+            query = chosen[done]
+            home, radius, full = homes[query], radii[query], count + wanted
+            group = groups[home] if home >= 0 else -2
+            size, level, first, end = 0, 0, root, root + 1
+            while True:
+                for child in range(first, end):
+                    start, last = spans[child, START], spans[child, END] - 1
+                    if groups[child] == group or (onward and last <= home):
+                        continue
+                    effort -= 1
+                    least = lower_bound(
+                        bound, queries, query, boxes, child, either_way, radius, settings
+                    )
+                    if least > radius:
+                        continue
+                    # The bits of a float rise with it, and rounding down keeps it a bound.
+                    key = np.int64(np.float32(least * 0.999999).view(np.int32)) if ranked else 0
+                    away = 2 * (start - home) if start > home else 2 * (home - last) + 1
+                    key = ((key if key > level else level) << 32) + (away if away > 1 else 1)
+                    at = size
+                    size += 1
+                    while at and heap[(at - 1) >> 1, 0] > key:
+                        parent = (at - 1) >> 1
+                        heap[at, 0], heap[at, 1] = heap[parent, 0], heap[parent, 1]
+                        at = parent
+                    heap[at, 0], heap[at, 1] = key, child
+                if not size or count == full:
+                    break
+
+                key, entry = heap[0, 0], heap[0, 1]
+                size -= 1
+                at, below = 0, 1
+                while below < size:
+                    below += below + 1 < size and heap[below + 1, 0] < heap[below, 0]
+                    if heap[below, 0] >= heap[size, 0]:
+                        break
+                    heap[at, 0], heap[at, 1] = heap[below, 0], heap[below, 1]
+                    at, below = below, 2 * below + 1
+                heap[at, 0], heap[at, 1] = heap[size, 0], heap[size, 1]
+                level, first, end = key >> 32, spans[entry, FIRST_CHILD], spans[entry, END_CHILD]
+                if entry < root:
+                    end = first
+                    if key > resume[query]:
+                        resume[query], found[0, count], found[1, count] = key, query, entry
+                        count += 1
+            floors[query] = np.int32(heap[0, 0] >> 32).view(np.float32) if size else np.nan
+            done += 1
+        return done, count
+
+    return walk

@@ -1,0 +1,216 @@
+"""The pair engine: fills the tables of many pairs at once, one in each lane, keeping one row.
+
+Row `i` and column `j` of a table belong to the i-th point (or segment) of one track and the j-th
+of the other, counted from 1. Row 0 and column 0 are its border. A cell never holds less than the
+least of the three before it, so a pair whose whole row is past its ceiling can be abandoned.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..jit import kernel
+from .batches import (
+    A_END,
+    A_START,
+    B_END,
+    B_POINTS,
+    B_START,
+    CEILING,
+    COLUMNS,
+    DELAY,
+    LAST_ROW,
+    OFFSET,
+    PLAN_ROWS,
+    ROWS,
+    WIDEST,
+    by_size,
+    plan_batch,
+)
+from .lanes import (
+    LANES,
+    any_lane,
+    greater,
+    lane,
+    lesser,
+    like,
+    load,
+    load_terms,
+    rotate,
+    store,
+    store_terms,
+    where,
+)
+
+UNREACHABLE = 1e30
+MOST_TERMS = 24
+ROWS_BETWEEN_CHECKS = 4
+
+Settings = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How a measure fills its table. The functions are `inlined` and work on lanes.
+
+    - `describe(points, at, start, end, model)`: what a cell needs to know of point `at` of a track
+      that runs from `start` to `end`, as a tuple of lanes in the precision of `model`.
+    - `gap(a, b, settings)`: how far apart two described points are.
+    - `cell(gap, gap_before, a, b, diagonal, up, left, settings)`: the value of a cell.
+    - `down` and `across`: how the border grows with each row and each column.
+    - `segments`: cells lie between points, and `gap_before` is the gap at their other corner.
+    - `fold(total, row_end, settings)`: gathers the ends of the rows into the result, which is
+      otherwise the last cell. It must never lower the total.
+    """
+
+    name: str
+    describe: Callable[..., Any]
+    gap: Callable[..., Any]
+    cell: Callable[..., Any]
+    down: float = UNREACHABLE
+    across: float = UNREACHABLE
+    segments: bool = False
+    fold: Callable[..., Any] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Pairs of tracks as runs of two arrays of points. `batches` names the rows of `runs`."""
+
+    a_points: Floats
+    b_points: Floats
+    runs: Ints
+
+
+def sweep(
+    rule: Rule, pairs: Runs, ceilings: Floats, settings: Settings, dtype: type, stop: Bools
+) -> Floats:
+    """Each pair's result and, for segments, its largest gap, as two rows.
+
+    A result above its ceiling may come back as infinity. Setting `stop[0]` ends the work early.
+    """
+    order = by_size(pairs.runs)
+    in_order = Runs(pairs.a_points, pairs.b_points, pairs.runs.take(order, axis=1))
+    results = np.empty((2, len(order)))
+    results[:, order] = _run(rule, in_order, ceilings[order], settings, np.empty(0, dtype), stop)
+    return results
+
+
+def whole_table(rule: Rule, pair: Runs, settings: Settings) -> Floats:
+    """Every cell of one pair's table, without the border."""
+    plan = np.empty((PLAN_ROWS, LANES))
+    strips, rows, width = plan_batch(pair.runs, np.zeros(1), 0, int(rule.segments), plan)
+    columns = int(plan[COLUMNS, 0])
+    kept = np.empty((rows + strips, width + 1, LANES))
+    _run(rule, pair, np.full(1, np.inf), settings, kept.ravel(), np.zeros(1, bool))
+    return np.hstack([kept[k + 1 : k + 1 + rows, 1:, k] for k in range(strips)])[:, :columns]
+
+
+def _run(
+    rule: Rule, pairs: Runs, ceilings: Floats, settings: Settings, kept: np.ndarray, stop: Bools
+) -> Floats:
+    slots = max(WIDEST, int(pairs.runs[B_POINTS].max(initial=0)) // LANES + 1) + 1
+    space = np.empty((slots * (MOST_TERMS + 2) + 1) * LANES, kept.dtype)
+    aligned = space[-space.ctypes.data % 64 // space.itemsize :]  # a cache line a load
+    row, gaps, pack = (
+        aligned[: slots * LANES],
+        aligned[slots * LANES :],
+        aligned[2 * slots * LANES :],
+    )
+    results = np.full((2, len(ceilings)), np.inf)
+    _compile(rule, kept.dtype.name)(
+        *(pairs.a_points, pairs.b_points, pairs.runs, ceilings, settings),
+        *(np.empty((PLAN_ROWS, LANES)), pack, row, gaps, kept, stop, results),
+    )
+    return results
+
+
+@cache
+def _compile(rule: Rule, precision: str) -> Any:
+    describe, gap, cell, fold = rule.describe, rule.gap, rule.cell, rule.fold
+    down, across, spanned = rule.down, rule.across, int(rule.segments)
+
+    @kernel(variant=f"_{rule.name}_{precision}", _nrt=False)
+    def fill(
+        a_points: Floats,
+        b_points: Floats,
+        runs: Ints,
+        ceilings: Floats,
+        settings: Settings,
+        plan: Floats,
+        pack: np.ndarray,
+        row: np.ndarray,
+        gaps: np.ndarray,
+        kept: np.ndarray,
+        stop: Bools,
+        results: Floats,
+    ) -> None:
+        zero = like(row, 0.0)
+        first = np.int64(0)
+        while first < runs.shape[1]:
+            strips, height, width = plan_batch(runs, ceilings, first, np.int64(spanned), plan)
+            start, end, offset = load(plan, B_START), load(plan, B_END), load(plan, OFFSET)
+            for j in range(width + 1):
+                at = lesser(greater(start + offset + (j + spanned - 1), start), end)
+                store_terms(pack, j, describe(b_points, at, start, end, zero))
+                store(row, j, zero)
+                store(gaps, j, zero)
+
+            start, end, delay = load(plan, A_START), load(plan, A_END), load(plan, DELAY)
+            ceiling, last_row = load(plan, CEILING), load(plan, LAST_ROW)
+            peak = total = zero
+            for step in range(height + strips):
+                if stop[0]:
+                    return
+                i = step - delay
+                at = lesser(greater(start + i + (spanned - 1), start), end)
+                a = describe(a_points, at, start, end, zero)
+                diagonal, gap_before = load(row, 0), load(gaps, 0)
+                left = where(delay == 0, like(row, i * down), rotate(load(row, width), 1))
+                store(row, 0, left)
+                if spanned:
+                    here = gap(a, load_terms(pack, 0, a), settings)
+                    store(gaps, 0, here)
+                    peak = greater(greater(where(delay == 0, 0, rotate(peak, 1)), peak), here)
+                for j in range(1, width + 1):
+                    b, up = load_terms(pack, j, a), load(row, j)
+                    here = gap(a, b, settings)
+                    left = cell(here, gap_before, a, b, diagonal, up, left, settings)
+                    store(row, j, left)
+                    diagonal = up
+                    if spanned:
+                        gap_before, peak = load(gaps, j), greater(here, peak)
+                        store(gaps, j, here)
+
+                if step < strips:
+                    for j in range(width + 1):
+                        border = like(row, (offset + j) * across)
+                        store(row, j, where(i <= 0, border, load(row, j)))
+                if fold is not None:
+                    total = where(i <= 0, total, fold(total, left, settings))
+                if len(kept):
+                    for j in range(width + 1):
+                        store(kept, step * (width + 1) + j, load(row, j))
+                if any_lane(i == last_row):
+                    for k in range(LANES):
+                        if plan[LAST_ROW, k] == step - plan[DELAY, k]:
+                            last = row[int(plan[COLUMNS, k]) * LANES + k]
+                            pair = first + k // strips
+                            results[0, pair] = last if fold is None else lane(total, k)
+                            results[1, pair] = lane(peak, k)
+                if step % ROWS_BETWEEN_CHECKS == 1 and any_lane(ceiling < np.inf):
+                    if fold is None:
+                        least = left
+                        for j in range(width):
+                            least = lesser(load(row, j), least)
+                    else:
+                        least = where(last_row < np.inf, total, np.inf)
+                    if not any_lane((like(plan, least) <= ceiling) & (i <= load(plan, ROWS))):
+                        break
+            first += LANES // strips
+
+    return fill
