@@ -1,0 +1,98 @@
+"""Tracks made ready for clustering: in an order of their own, with their distances at hand."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import squareform
+
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from ..progress import UNWATCHED, Progress
+from ..similarity.comparer import Comparer
+from ..similarity.settings import Comparison
+from ..tracks import Tracks
+
+MOST_STORED = 3_000  # tracks; 72 MB of distances
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """Answers as a `Comparer` does, from distances that are already computed."""
+
+    square: Floats
+
+    def pairs(self, a: Ints, b: Ints, progress: Progress = UNWATCHED) -> Floats:
+        return self.square[a, b]
+
+    def cross(self, rows: Ints, columns: Ints, progress: Progress = UNWATCHED) -> Floats:
+        return self.square[np.ix_(rows, columns)]
+
+    def matrix(self, indices: Ints, progress: Progress = UNWATCHED) -> Floats:
+        return squareform(self.cross(indices, indices), checks=False)
+
+    def nearest(
+        self, rows: Ints, columns: Ints, k: int, progress: Progress = UNWATCHED
+    ) -> tuple[Ints, Floats]:
+        distances = self.cross(rows, columns)
+        closest = np.argsort(distances, axis=1, kind="stable")[:, :k]
+        return columns[closest], np.take_along_axis(distances, closest, axis=1)
+
+
+Distances = Comparer | Stored
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """`tracks` as they were given. Index `i` of the distances is track `order[i]`."""
+
+    tracks: Tracks
+    order: Ints
+    comparer: Comparer
+    distances: Distances
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.comparer.comparison
+
+    def with_matrix(self, progress: Progress) -> tuple["Compared", Floats]:
+        """The condensed matrix, and this with the distances stored if they are few enough."""
+        condensed = self.comparer.matrix(progress=progress)
+        if len(self) > MOST_STORED:
+            return self, condensed
+        return replace(self, distances=Stored(squareform(condensed))), condensed
+
+    def as_given(self, values: np.ndarray) -> np.ndarray:
+        """A value for each index of the distances, put in the order of `tracks`."""
+        return values[np.argsort(self.order)]
+
+
+def compare(tracks: Tracks, progress: Progress, **options: Any) -> Compared:
+    """`options` are those of `Comparer`."""
+    require_tracks(tracks)
+    order = canonical_order(tracks)
+    comparer = Comparer(tracks.take(order), progress=progress, **options)
+    return Compared(tracks, order, comparer, comparer)
+
+
+def require_tracks(tracks: Tracks) -> None:
+    if not len(tracks):
+        raise InputError("There are no trajectories to work on. Check the input and its filter.")
+
+
+def canonical_order(tracks: Tracks) -> Ints:
+    """An order that follows from where and when the tracks run, whatever order they came in.
+
+    Ties and samples are settled by index, so this makes them the same for any feature order.
+    """
+    firsts, lasts = tracks.offsets[:-1], tracks.offsets[1:] - 1
+    keys = [column[ends] for ends in (firsts, lasts) for column in (tracks.x, tracks.y)]
+    keys.append(tracks.counts)
+    # Weighting by place in the track tells apart two orders of the same points.
+    place = np.arange(1, len(tracks.x) + 1) - np.repeat(firsts, tracks.counts)
+    keys += [np.add.reduceat(column * place, firsts) for column in (tracks.x, tracks.y, tracks.t)]
+    keys.append(tracks.ids.astype(str))
+    return np.lexsort(keys[::-1])

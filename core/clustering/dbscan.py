@@ -1,0 +1,57 @@
+"""Density clusters and noise."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..progress import UNWATCHED, Progress
+from ..similarity.comparer import Comparer
+from ..tracks import Tracks
+from .compared import compare
+from .density import density_labels
+from .groups import sample
+from .knee import CURVE_SAMPLE, knee, usual_min_size
+from .result import Clustering, summarise
+from .scale import worded
+from .settings import Grouping
+
+
+def dbscan(
+    tracks: Tracks,
+    *,
+    eps: float | None = None,
+    min_size: int | None = None,
+    progress: Progress = UNWATCHED,
+    **options: Any,
+) -> Clustering:
+    """Exact DBSCAN, in memory linear in the tracks. `options` are those of `Comparer`.
+
+    A track with `min_size` tracks within `eps`, itself included, is the core of a cluster.
+    """
+    Grouping(eps=eps, min_size=min_size)
+    compared = compare(tracks, progress.part(0, 0.1), **options)
+    if min_size is None:
+        min_size = usual_min_size(len(tracks))
+        progress.info(f"MIN_SIZE is {min_size}, to suit {len(tracks):,} trips.")
+    curve = k_distances(compared.comparer, int(min_size), progress.part(0.1, 0.3))
+    if eps is None:
+        eps = knee(curve)
+        progress.info(
+            f"EPS is {worded(eps, compared.comparison)}, at the knee of the k-distance curve"
+            + (f" of a seeded sample of {len(curve):,} trips." if len(curve) < len(tracks) else ".")
+        )
+    labels, _ = density_labels(compared.comparer, eps, int(min_size), progress.part(0.3, 0.8))
+    chosen = {"eps": eps, "min_size": min_size}
+    result = summarise(compared, labels + 1, chosen, progress.part(0.8, 1))
+    return replace(result, k_distances=curve, cut=eps)
+
+
+def k_distances(comparer: Comparer, min_size: int, progress: Progress) -> Floats:
+    """The least eps at which each of a sample of the tracks is core, in rising order."""
+    rows = sample(np.arange(len(comparer)), CURVE_SAMPLE)
+    neighbours = min(max(min_size - 1, 1), len(comparer) - 1)
+    if not neighbours:
+        return np.zeros(1)
+    return np.sort(comparer.nearest(rows, None, neighbours, progress=progress)[1][:, -1])

@@ -1,0 +1,37 @@
+"""Arithmetic on labels, and the seeded samples that keep large jobs small."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ..arrays import Ints
+
+NOISE = 0
+
+
+def numbered_by_size(labels: Ints) -> Ints:
+    """Clusters renumbered from 1, the largest first and equals by their first member."""
+    names, firsts, codes, sizes = np.unique(
+        labels, return_index=True, return_inverse=True, return_counts=True
+    )
+    numbers = np.empty(len(names), np.int64)
+    numbers[np.lexsort((firsts, -sizes, names == NOISE))] = np.arange(1, len(names) + 1)
+    return np.where(labels == NOISE, NOISE, numbers[codes])
+
+
+def members(labels: Ints) -> list[Ints]:
+    """The indices that carry each label from 0 up, in rising order."""
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+
+def components(count: int, a: Ints, b: Ints) -> Ints:
+    """The group, from 0, of each of `count` things when every `a` is joined to its `b`."""
+    links = coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count))
+    return connected_components(links, directed=False)[1].astype(np.int64)
+
+
+def sample(indices: Ints, most: int) -> Ints:
+    """At most `most` of the indices, in their order, and the same ones every time."""
+    if len(indices) <= most:
+        return indices
+    return indices[np.sort(np.random.default_rng(0).choice(len(indices), most, replace=False))]

@@ -1,0 +1,19 @@
+"""Settings for DBSCAN, read from the data."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats
+
+CURVE_SAMPLE = 2_000
+
+
+def usual_min_size(count: int) -> int:
+    """Chance groups get larger as the data does, about as its logarithm."""
+    return max(3, round(math.log(max(count, 1)) * 0.6))
+
+
+def knee(rising: Floats) -> float:
+    """Where a sorted curve lies furthest below the line between its ends."""
+    return float(rising[np.argmax(np.linspace(rising[0], rising[-1], len(rising)) - rising)])

@@ -1,0 +1,90 @@
+"""From labels to what every clustering method returns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..progress import Progress
+from ..similarity.settings import Comparison
+from ..tracks import Tracks
+from .compared import Compared
+from .groups import NOISE, members, numbered_by_size
+from .quality import cohesion, scores
+from .routes import describe_routes
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """`tracks` and `labels` (1 is the largest cluster, 0 noise) keep the input's order.
+
+    `tracks` gains `cluster_id`, `cluster_size`, `route_dist` (for noise, to the nearest route)
+    and `noise_rank` (1 is the most unusual). `routes` holds the medoids. `k_distances` (rising) or
+    `linkage` (SciPy's form) show how the clusters were cut, at the distance `cut`.
+    """
+
+    tracks: Tracks
+    routes: Tracks
+    labels: Ints
+    comparison: Comparison
+    chosen: dict[str, float]
+    quality: dict[str, float]
+    k_distances: Floats | None = None
+    linkage: Floats | None = None
+    cut: float | None = None
+
+
+def summarise(
+    compared: Compared, labels: Ints, chosen: dict[str, float], progress: Progress
+) -> Clustering:
+    """`labels` follow the order of the distances; any but `NOISE` names a cluster."""
+    labels = numbered_by_size(labels)
+    tightness = cohesion(compared.distances, labels, progress.part(0, 0.4))
+    quality = scores(compared.distances, labels, tightness, progress.part(0.4, 0.5))
+    route_dist = _route_distances(compared, labels, tightness.medoids, progress.part(0.5, 0.8))
+    noise_rank = _noise_ranks(compared, labels, route_dist, progress.part(0.8, 1))
+    progress.info(
+        f"Clusters: {quality['clusters']:,}. Trips in them: {len(labels) - quality['noise']:,}. "
+        f"Trips left as noise: {quality['noise']:,}."
+    )
+
+    labels, route_dist, noise_rank = map(compared.as_given, (labels, route_dist, noise_rank))
+    noise = labels == NOISE
+    tracks = compared.tracks.with_columns(
+        cluster_id=pd.arrays.IntegerArray(labels.copy(), noise.copy()),
+        cluster_size=pd.arrays.IntegerArray(np.bincount(labels)[labels], noise.copy()),
+        route_dist=route_dist,
+        noise_rank=pd.arrays.IntegerArray(noise_rank, ~noise),
+    )
+    medoids = compared.order[tightness.medoids]
+    routes = describe_routes(compared.tracks, labels, medoids, route_dist, compared.comparison)
+    progress(1.0)
+    chosen = {**chosen, "clusters": len(routes)}
+    return Clustering(tracks, routes, labels, compared.comparison, chosen, quality)
+
+
+def _route_distances(compared: Compared, labels: Ints, medoids: Ints, progress: Progress) -> Floats:
+    route_dist = np.full(len(labels), np.nan)
+    if not len(medoids):
+        return route_dist
+    noise, *clusters = members(labels)
+    clustered = np.concatenate(clusters)
+    route_dist[clustered] = compared.distances.pairs(
+        medoids[labels[clustered] - 1], clustered, progress=progress.part(0, 0.3)
+    )
+    if len(noise):
+        _, closest = compared.distances.nearest(noise, medoids, 1, progress=progress.part(0.3, 1))
+        route_dist[noise] = closest[:, 0]
+    return route_dist
+
+
+def _noise_ranks(compared: Compared, labels: Ints, route_dist: Floats, progress: Progress) -> Ints:
+    """By distance from the nearest route or, where there is none, from the nearest other trip."""
+    noise = np.flatnonzero(labels == NOISE)
+    remoteness = route_dist[noise]
+    if len(noise) == len(labels) > 1:
+        remoteness = compared.comparer.nearest(noise, None, 1, progress=progress)[1][:, 0]
+    ranks = np.zeros(len(labels), np.int64)
+    ranks[noise[np.argsort(-remoteness, kind="stable")]] = np.arange(1, len(noise) + 1)
+    return ranks

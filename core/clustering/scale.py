@@ -1,0 +1,51 @@
+"""How large a track is, in the unit of the measure that compares it."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..similarity.settings import Comparison
+from ..tracks import Tracks
+
+# For the same two trips, a largest distance is about twice an average one.
+STRETCH = {"frechet": 2.0, "hausdorff": 2.0}
+SHARE_SIZE = 3.0  # under LCSS and EDR, where trips with nothing in common are 1 apart
+DAY_SPAN = 4 * 3600  # seconds; with times of day, an hour counts like a quarter of the extent
+LEAST_SIZE = 1e-6
+
+
+def is_sum(comparison: Comparison) -> bool:
+    """Whether distances grow with the number of points."""
+    return comparison.raw and comparison.measure in ("sdtw", "dtw")
+
+
+def is_share(comparison: Comparison) -> bool:
+    """Whether distances run from 0 to 1."""
+    return comparison.measure in ("lcss", "edr")
+
+
+def worded(distance: float, comparison: Comparison) -> str:
+    """A distance for a sentence."""
+    digits = f"{distance:,.0f}" if distance >= 1000 else f"{distance:.3g}"
+    return digits if is_sum(comparison) or is_share(comparison) else f"{digits} m"
+
+
+def extents(tracks: Tracks) -> Floats:
+    """The diagonal of each track's box. Unlike its length, jitter and laps do not add to it."""
+    firsts = tracks.offsets[:-1]
+    width, height = (
+        np.maximum.reduceat(column, firsts) - np.minimum.reduceat(column, firsts)
+        for column in (tracks.x, tracks.y)
+    )
+    return np.hypot(width, height)
+
+
+def sizes(tracks: Tracks, comparison: Comparison) -> Floats:
+    """What a distance from each track is large or small against. Not for raw sums."""
+    if is_share(comparison):
+        return np.full(len(tracks), SHARE_SIZE)
+    size = extents(tracks) * STRETCH.get(comparison.measure, 1)
+    if comparison.measure == "sdtw" and comparison.time_weight and comparison.time_origin == "day":
+        # Leaving later shows as the ground covered meanwhile, which would dwarf a short trip.
+        durations = np.maximum(np.nan_to_num(tracks.end_times - tracks.start_times), 1)
+        size *= 1 + comparison.time_weight / (1 + comparison.time_weight) * DAY_SPAN / durations
+    return np.maximum(size, LEAST_SIZE)
