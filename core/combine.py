@@ -40,7 +40,7 @@ def combine(first: Tracks, second: Tracks, progress: Progress = UNWATCHED) -> Tr
         x, y, region, common = to_ground(x, y, offsets, WGS84, progress.part(0.5, 1))
         ground = replace(common, crs=ground.crs)
     # No point refers to a row of a source, so each is placed through the ground.
-    source = ground and Source(np.zeros(1), np.zeros(1), pd.DataFrame(index=[0]), ground)
+    source = Source(np.zeros(1), np.zeros(1), pd.DataFrame(index=[0]), ground) if ground else None
     row = np.full(len(x), INTERPOLATED)
     return Tracks(x, y, t, z, row, offsets, pd.concat(ids, ignore_index=True), region, source)
 

@@ -4,11 +4,14 @@ Each region of the Earth is drawn on an azimuthal equidistant plane of its own, 
 everywhere. The regions are laid out around the largest, each at its true distance and direction.
 """
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import numpy as np
 import pyproj
+from pyproj.transformer import TransformerGroup
 
 from .arrays import Floats, Ints
 from .errors import InputError
@@ -33,24 +36,35 @@ def parse_crs(crs: str) -> pyproj.CRS:
         ) from None
 
 
-def transformer(source: str, target: str) -> Transform:
-    """From one CRS to another, x first. Do not keep it: it holds a pyproj object."""
-    if source == target:
+def degrees_transform(crs: str, direction: str = "FORWARD") -> Transform:
+    """From `crs` to longitude and latitude, or the "INVERSE". It holds a pyproj object."""
+    if crs == WGS84:
         return lambda x, y: (x, y)
-    try:
-        return pyproj.Transformer.from_crs(source, target, always_xy=True).transform
-    except pyproj.exceptions.ProjError:
-        names = " and ".join(repr(parse_crs(crs).name) for crs in (source, target))
-        raise InputError(
-            f"There is no way to convert between the CRSs {names}. Reproject the data first."
-        ) from None
+    return partial(pyproj.Transformer.from_pipeline(_pipeline(crs)).transform, direction=direction)
 
 
-def slices(count: int, progress: Progress = UNWATCHED) -> Iterator[slice]:
+@lru_cache
+def _pipeline(crs: str) -> str:
+    """One way to WGS 84 for all points, so that the plane has no seams.
+
+    It uses no datum grid: PROJ would try to download one, and fail every point when offline.
+    """
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # that a grid would be more exact
+        ways = TransformerGroup(parse_crs(crs), WGS84, always_xy=True).transformers
+    for way in ways:
+        if "grids=" not in way.definition and "file=" not in way.definition:
+            return way.definition
+    raise InputError(
+        f"The CRS {parse_crs(crs).name} cannot be placed on the Earth. Reproject the data first."
+    )
+
+
+def slices(count: int, progress: Progress = UNWATCHED, size: int = BLOCK) -> Iterator[slice]:
     """Slices small enough to keep temporary arrays in the processor's cache."""
-    for start in range(0, count, BLOCK):
+    for start in range(0, count, size):
         progress(start / count)
-        yield slice(start, min(start + BLOCK, count))
+        yield slice(start, min(start + size, count))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +123,7 @@ class Ground:
         """Ground metres to the input's CRS. `region` gives each point's region."""
         if not self.planes:
             return x / self.unit, y / self.unit
-        return transformer(WGS84, self.crs)(*self.to_degrees(x, y, region))
+        return degrees_transform(self.crs, "INVERSE")(*self.to_degrees(x, y, region))
 
     def to_degrees(self, x: Floats, y: Floats, region: Ints) -> tuple[Floats, Floats]:
         """Ground metres to longitude and latitude."""
@@ -140,7 +154,7 @@ def to_ground(
         unit = system.axis_info[0].unit_conversion_factor
         return x * unit, y * unit, np.zeros(len(offsets) - 1, np.int64), Ground(crs, unit=unit)
 
-    to_degrees = transformer(crs, WGS84)
+    to_degrees = degrees_transform(crs)
     anchors = _anchors(x, y, offsets, to_degrees, progress.part(0, 0.2))
     region = find_regions(anchors)
     main, *others = (np.median(anchors[chosen], axis=0) for _, chosen in _groups(region))
@@ -150,7 +164,7 @@ def to_ground(
     east, north = np.empty(len(x)), np.empty(len(x))
     region_of_point = np.repeat(region.astype(np.int16), np.diff(offsets))
     for block in slices(len(x), progress.part(0.2, 1)):
-        places = _unit_vectors(*to_degrees(x[block], y[block]))
+        places = unit_vectors(*to_degrees(x[block], y[block]))
         for index, chosen in _groups(region_of_point[block]):
             east[block][chosen], north[block][chosen] = planes[index].flatten(places[:, chosen])
     return east, north, region, Ground(crs, tuple(planes))
@@ -163,9 +177,9 @@ def _anchors(
     counts = np.diff(offsets)
     fractions = (np.arange(SAMPLES_A_TRACK) + 0.5) / SAMPLES_A_TRACK
     anchors = np.empty((len(counts), 3))
-    for block in slices(len(counts), progress):
+    for block in slices(len(counts), progress, BLOCK // SAMPLES_A_TRACK):
         samples = offsets[block, None] + (counts[block, None] * fractions).astype(np.int64)
-        places = _unit_vectors(*to_degrees(x[samples.ravel()], y[samples.ravel()]))
+        places = unit_vectors(*to_degrees(x[samples.ravel()], y[samples.ravel()]))
         places = np.nan_to_num(places, nan=3**-0.5).reshape(3, *samples.shape)
         apart = ((places - np.median(places, axis=2, keepdims=True)) ** 2).sum(axis=0)
         anchors[block] = places[:, np.arange(len(samples)), apart.argmin(axis=1)].T
@@ -187,7 +201,7 @@ def _apply(matrix: Floats, columns: Floats) -> Floats:
     return np.array([sum(a * b for a, b in zip(row, columns, strict=True)) for row in matrix])
 
 
-def _unit_vectors(lon: Floats, lat: Floats) -> Floats:
+def unit_vectors(lon: Floats, lat: Floats) -> Floats:
     lon, lat = np.radians(lon), np.radians(lat)
     with np.errstate(invalid="ignore"):  # pyproj marks a failure with infinity
         across = np.cos(lat)
@@ -197,3 +211,6 @@ def _unit_vectors(lon: Floats, lat: Floats) -> Floats:
 def _degrees(places: Floats) -> tuple[Floats, Floats]:
     x, y, z = places
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+
+
+_unit_vectors = unit_vectors

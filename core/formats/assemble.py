@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Bools, Ints, offsets_from
@@ -26,6 +27,8 @@ LONE = "trajectories of a single point"
 def assemble(recorded: Recorded, progress: Progress) -> Tracks:
     """Takes over the arrays of `recorded`, and may change them."""
     x, y, crs, left_out = recorded.x, recorded.y, recorded.crs, recorded.left_out
+    pa.default_memory_pool().release_unused()  # what reading the text has left behind
+    progress(0)
     rows = np.arange(len(x)) if recorded.rows is None else recorded.rows
     usable = coordinates.possible(x, y, crs)[rows]
     rows, counts = _usable_rows(rows, recorded.counts, usable, left_out)
@@ -34,14 +37,17 @@ def assemble(recorded: Recorded, progress: Progress) -> Tracks:
     as_read = recorded.rows is None and len(rows) == len(x)
     chosen = slice(None) if as_read else rows  # a slice makes no copy
 
+    progress(0)
     east, north = x[chosen], y[chosen]
     coordinates.refuse_degrees_as_metres(east, north, offsets, crs)
+    coordinates.warn_if_swapped(east, north, crs, progress)
     east, north, region, ground = to_ground(east, north, offsets, crs, progress.part(0, 0.7))
     t, z = (
         np.full(len(rows), np.nan) if column is None else column[chosen]
         for column in (recorded.t, recorded.z)
     )
-    z[np.isinf(z)] = np.nan
+    z[np.abs(z) > 1e30] = np.nan  # a format's mark for no value
+    progress(0.7)
 
     table = _with_ids(pd.DataFrame(recorded.table).iloc[kept].reset_index(drop=True))
     varying = {}
@@ -55,6 +61,7 @@ def assemble(recorded: Recorded, progress: Progress) -> Tracks:
     source = Source(x, y, pd.DataFrame(varying, pd.RangeIndex(len(x)), copy=False), ground)
     tracks = Tracks(east, north, t, z, rows, offsets, _without_categories(table), region, source)
 
+    progress(0.9)
     tracks = _on_earth(tracks, crs, left_out)
     settle_clocks(tracks, progress.part(0.9, 1))
     if recorded.interpolated is not None:
@@ -115,11 +122,16 @@ def _with_ids(table: pd.DataFrame) -> pd.DataFrame:
 
 def _is_constant(column: pd.Series, rows: Ints, offsets: Ints) -> bool:
     """Whether each track has one value. A glance at the start rules out most columns."""
-    for count in (min(len(rows), 1000), len(rows)):
-        changes = np.flatnonzero(np.diff(codes_of(column.iloc[rows[:count]]))) + 1
-        if (offsets[np.searchsorted(offsets, changes)] != changes).any():
-            return False
-    return True
+
+    def changes_only_between_tracks(codes: Ints) -> bool:
+        changes = codes[1:] != codes[:-1]
+        changes[offsets[(offsets > 0) & (offsets < len(codes))] - 1] = False
+        return not changes.any()
+
+    glance = codes_of(column.iloc[rows[:1000]])
+    return changes_only_between_tracks(glance) and changes_only_between_tracks(
+        codes_of(column)[rows]
+    )
 
 
 def _without_categories(table: pd.DataFrame) -> pd.DataFrame:

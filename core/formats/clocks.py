@@ -26,7 +26,7 @@ def settle_clocks(tracks: Tracks, progress: Progress) -> None:
     faulty |= _is_frozen(tracks.end_times - tracks.start_times, tracks.counts)
 
     mended: dict[str, list[int]] = {}
-    for track in np.flatnonzero(faulty):
+    for track in np.flatnonzero(faulty).tolist():
         progress(track / len(tracks))
         for repair in _mend(tracks, slice(*tracks.offsets[track : track + 2])):
             mended.setdefault(repair, []).append(track)
@@ -82,7 +82,7 @@ def _usual(steps: Floats) -> float:
     return float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
 
 
-def _is_frozen(duration: Floats, count: Ints | int) -> Bools:
+def _is_frozen(duration: Floats | float, count: Ints | int) -> Bools | bool:
     """Planners and converters stamp every point with the moment of export."""
     return (count > 2) & (duration < FASTEST_SAMPLING * (count - 1) / 2)
 

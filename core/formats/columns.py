@@ -10,6 +10,7 @@ LONGITUDE = str.split("longitude lon lng long locationlong decimallongitude shap
 LATITUDE = str.split("latitude lat locationlat decimallatitude shapeptlat breitengrad")
 EASTING = str.split("x easting utmeasting east xcoord coordx pointx posx")
 NORTHING = str.split("y northing utmnorthing north ycoord coordy pointy posy")
+HEMISPHERE = str.split("ns ew latdir londir latns lonew lathemisphere lonhemisphere")
 ELEVATION = str.split("ele elevation z altitude alt heightabovemsl heightaboveellipsoid")
 TIME = str.split(
     "timestamp datetime basedatetime time t gpstime gpstimestamp gpsdatetime fixtime recordedat "
@@ -40,10 +41,10 @@ def matching(columns: Iterable[str], names: Sequence[str]) -> list[str]:
 
 
 def lookup(columns: Sequence[str], name: str) -> str | None:
-    """The column of this name, in other letter case if need be."""
-    if name in columns:
-        return name
-    return next((c for c in columns if c.strip().casefold() == name.strip().casefold()), None)
+    """The column of this name, if need be in other letter case or as a Shapefile cuts it."""
+    alike = [column for column in columns if column.casefold() == name.strip().casefold()]
+    alike += [column for column in columns if column[:10] == name]
+    return name if name in columns else next(iter(alike), None)
 
 
 def require(columns: Sequence[str], name: str, parameter: str) -> str:

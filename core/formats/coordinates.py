@@ -4,7 +4,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
-from ..ground import WGS84, parse_crs, transformer
+from ..ground import degrees_transform, parse_crs
+from ..progress import Progress
 
 NO_CRS = (
     "The input has no CRS, so its distances cannot be measured. Set CRS, or give the layer one "
@@ -15,15 +16,17 @@ REMEDY = "Give the data the CRS that it is really in (Assign projection, or CRS 
 
 def possible(x: Floats, y: Floats, crs: str) -> Bools:
     """Which points can exist. An error if most cannot, for then the CRS is wrong."""
-    finite = np.isfinite(x) & np.isfinite(y)
-    if not parse_crs(crs).is_geographic:
+    finite, system = np.isfinite(x) & np.isfinite(y), parse_crs(crs)
+    if not (system.is_geographic or system.is_projected or system.is_engineering):
+        raise InputError(f"The CRS {system.name} is not that of a map. {REMEDY}")
+    if not system.is_geographic:
         return finite & (np.abs(x) < 1e12) & (np.abs(y) < 1e12)
     turn = world_width(crs)
     inside = (np.abs(x) <= turn) & (np.abs(y) <= turn / 4)
     if inside.sum() < finite.sum() / 2:
         outside = finite & ~inside
         example = f"x = {x[outside][0]:.10g}, y = {y[outside][0]:.10g}"
-        if np.median(np.abs(x[outside])) <= 90 and np.percentile(np.abs(y[outside]), 50) <= 180:
+        if np.median(np.abs(x[outside])) <= 90 and np.median(np.abs(y[outside])) <= 180:
             raise InputError(
                 f"Longitude and latitude seem to be swapped: a point has {example}. Exchange "
                 "X_FIELD and Y_FIELD, or run Swap X and Y coordinates on the layer."
@@ -50,6 +53,12 @@ def refuse_degrees_as_metres(x: Floats, y: Floats, offsets: Ints, crs: str) -> N
         )
 
 
+def warn_if_swapped(x: Floats, y: Floats, crs: str, progress: Progress) -> None:
+    """Swapped, the east of the Americas lands in Antarctica, where data is possible but rare."""
+    if y[0] < -66 and y.max() < -66 and 5 < np.median(x) < 60 and parse_crs(crs).is_geographic:
+        progress.warn("All points lie in Antarctica. If that is wrong, x and y are swapped.")
+
+
 def world_width(crs: str) -> float:
     """How far x runs once round the Earth. Infinite unless that is so at every latitude."""
     system = parse_crs(crs)
@@ -58,7 +67,7 @@ def world_width(crs: str) -> float:
     if not system.is_projected:
         return np.inf
     lon, lat = np.array([10.0, 11, 100, 101]), np.array([0.0, 0, 60, 60])
-    x, _ = transformer(WGS84, crs)(lon, lat)
+    x, _ = degrees_transform(crs, "INVERSE")(lon, lat)
     if not np.isfinite(x).all() or not np.isclose(x[1] - x[0], x[3] - x[2], rtol=1e-7):
         return np.inf
     return 360 * abs(x[1] - x[0])
@@ -79,9 +88,9 @@ def unwrap(x: Floats, offsets: Ints, crs: str) -> Floats:
 
 
 def wrap(x: Floats, crs: str) -> Floats:
-    """Longitudes that `unwrap` let run on, back in their range."""
-    if parse_crs(crs).is_geographic:
-        width = world_width(crs)
-        beyond = np.flatnonzero((np.abs(x) > width / 2) & (np.abs(x) < 100 * width))
-        x[beyond] -= np.round(x[beyond] / width) * width
+    """Bring what `unwrap` let run on back onto the map, in place."""
+    width = world_width(crs)
+    beyond = np.flatnonzero((x > width / 2) | (x < -width / 2))
+    beyond = beyond[np.abs(x[beyond]) < 100 * width]  # any further is not a matter of laps
+    x[beyond] -= np.round(x[beyond] / width) * width
     return x

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 import numpy as np
@@ -28,7 +28,9 @@ PLT_HEADER_LINES = 6
 PLT_COLUMNS = ["lat", "lon", "zero", "feet", "days", "date", "time"]
 PLT_NO_ALTITUDE = -777
 FOOT = 0.3048
-RAGGED = "rows with too few or too many cells"
+RAGGED = "lines that do not fit the header"
+UNNAMED = "column_"
+NO_ROWS = "It has a header but no rows."
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ def read_csv(
         text.detach().seek(0)
         layout = _find_layout(head, reading)
         numbers = coordinate_fields(layout.names, reading) or ()
-        table, ragged = _read_cells(stream, size, layout, numbers, reading, progress.part(0, 0.6))
+        table, ragged = _read_cells(
+            stream, size, layout, numbers, reading.encoding, progress.part(0, 0.6)
+        )
     except (UnicodeError, pa.ArrowInvalid) as error:
         if isinstance(error, pa.ArrowInvalid) and "UTF8" not in str(error):
             raise InputError(f"It cannot be read as a table: {str(error)[:200]}") from None
@@ -56,10 +60,11 @@ def read_csv(
             f"It is not {reading.encoding} text. Save it as CSV UTF-8, or set ENCODING: often "
             "windows-1252, or UTF-16 for a spreadsheet's Unicode text."
         ) from None
+    progress(0.6)
     frame = table.to_pandas(split_blocks=True, self_destruct=True)
     del table
     frame = frame.drop(
-        columns=[n for n in frame if n.startswith("column_") and frame[n].isna().all()]
+        columns=[n for n in frame if n.startswith(UNNAMED) and frame[n].isna().all()]
     )
     recorded = read_table(frame, name, reading, progress.part(0.6, 1), untyped=True)
     recorded.left_out[RAGGED] = ragged
@@ -71,11 +76,11 @@ def read_plt(stream: IO[bytes], size: int, name: str, progress: Progress) -> Rec
     layout = Layout(",", PLT_COLUMNS, PLT_HEADER_LINES)
     numbers = ("lat", "lon", "feet", "days")
     try:
-        table, ragged = _read_cells(stream, size, layout, numbers, Reading(), progress)
+        table, ragged = _read_cells(stream, size, layout, numbers, "UTF-8", progress)
     except (InputError, pa.ArrowInvalid):
-        raise InputError(
-            "It is not a GeoLife file: six header lines, then rows of seven values."
-        ) from None
+        table = None
+    if table is None or table["lat"].null_count > len(table) / 2:
+        raise InputError("It is not a GeoLife file: six header lines, then rows of seven values.")
     date, clock = (table[part].cast(pa.string()).combine_chunks() for part in ("date", "time"))
     t = parse_times(pc.binary_join_element_wise(date, clock, " ")).seconds
     lat, lon, feet = (np.array(table[part]) for part in numbers[:3])
@@ -86,31 +91,32 @@ def read_plt(stream: IO[bytes], size: int, name: str, progress: Progress) -> Rec
 
 
 def _find_layout(head: str, reading: Reading) -> Layout:
-    """The header is the first line that names the coordinates and has data of its width below."""
-    lines = head.replace("\0", "").split("\n")
-    widest: list[str] = []
-    for number, line in enumerate(lines[:100]):
-        for separator in (separator for separator in SEPARATORS if separator in line):
-            header, *rows = _split(lines[number : number + 50], separator)
-            names = [name.strip() for name in header]
-            if separator != " " and len(names) > len(widest):
-                widest = names
-            fields = coordinate_fields(names, reading)
-            if fields is None or fields[0] == fields[1]:
-                continue
-            x, y = map(names.index, fields)
-            rows = [row for row in rows if len(row) > max(x, y) and (row[x] or row[y])]
-            if rows and not any(character.isdigit() for row in rows for character in row[x]):
-                continue
-            if not rows and any(map(str.strip, lines[number + 1 : number + 3])):
-                continue
-            width = Counter(map(len, rows)).most_common(1)[0][0] if rows else len(names)
-            names = [*names, *[""] * width][:width]
-            names = [name or f"column_{index + 1}" for index, name in enumerate(names)]
-            return Layout(separator, columns.free_names(names), number + 1)
+    """The header is the line that names the coordinates; of several near each other, the widest."""
     if not head.strip():
         raise InputError("It is empty.")
-    raise no_coordinates(widest or lines[:1], reading)
+    lines = head.replace("\0", "").split("\n")
+    headers: list[Layout] = []
+    widest = lines[:1]
+    for number, line in enumerate(lines[:100]):
+        if headers and number > headers[0].lines_before_data + 10:
+            break
+        for separator in (separator for separator in SEPARATORS if separator in line):
+            names = [name.strip() for name in _split([line], separator)[0]]
+            fields = coordinate_fields(names, reading)
+            if fields and fields[0] != fields[1]:
+                headers.append(Layout(separator, names, number + 1))
+            elif separator != " " and len(names) > len(widest):
+                widest = names
+    if not headers:
+        raise no_coordinates(widest, reading)
+    best = max(headers, key=lambda header: (header.separator != " ", len(header.names)))
+    rows = _split(lines[best.lines_before_data :][:50], best.separator)
+    if not any(rows):
+        raise InputError(NO_ROWS)
+    # A separator at the end of every row is common, and costs nothing as a column.
+    extra = min(0 if row[-1] else len(row) - len(best.names) for row in rows if row)
+    names = [name or f"{UNNAMED}{i + 1}" for i, name in enumerate(best.names + [""] * extra)]
+    return replace(best, names=columns.free_names(names))
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -122,15 +128,14 @@ def _read_cells(
     size: int,
     layout: Layout,
     numbers: tuple[str, ...],
-    reading: Reading,
+    encoding: str,
     progress: Progress,
 ) -> tuple[pa.Table, int]:
-    """The rows that are not empty, and a count of those that have the wrong number of cells."""
-    ragged = []
+    """The rows that are not empty, and a count of the lines that do not fit the header."""
+    odd: dict[int, str] = {}
 
-    def skip(row: pyarrow.csv.InvalidRow) -> str:
-        if row.text.strip(SEPARATORS):
-            ragged.append(row.text.count("\n") + 1)
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd[row.number - layout.lines_before_data - 1] = row.text
         return "skip"
 
     reader = pyarrow.csv.open_csv(
@@ -138,35 +143,77 @@ def _read_cells(
         pyarrow.csv.ReadOptions(
             column_names=layout.names,
             skip_rows=layout.lines_before_data,
-            encoding=reading.encoding,
+            encoding=encoding,
             block_size=BLOCK,
             use_threads=False,
         ),
         pyarrow.csv.ParseOptions(
-            delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=skip
+            delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=set_aside
         ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(layout.names, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(layout.names, pa.string())),
     )
-    batches = []
+    batches: list[pa.RecordBatch] = []
     for batch in reader:
         progress(min(len(batches) * BLOCK / max(size, 1), 1))
-        if all(cells.null_count for cells in batch.columns):
-            batch = batch.filter(np.any([cells.is_valid() for cells in batch.columns], axis=0))
-        compact = [
-            pa.array(parse_numbers(cells)) if name in numbers else _compact(cells)
-            for name, cells in zip(layout.names, batch.columns, strict=True)
-        ]
-        batches.append(pa.record_batch(compact, layout.names))
-    if not sum(map(len, batches)):
-        raise InputError("It has a header but no rows that fit it.")
-    return pa.Table.from_batches(batches), sum(ragged)
+        batches.append(_compact(batch, numbers))
+    fitting = sum(map(len, batches))
+    padded, ragged = _pad(odd, fitting + len(odd), layout, progress)
+    if ragged > fitting + len(padded) or not fitting + len(padded):
+        raise InputError(
+            f"Its rows do not fit its {len(layout.names)} column names. Look for a missing name, "
+            "a stray quote, or decimal commas between commas."
+            if ragged
+            else NO_ROWS
+        )
+    if padded:
+        cells = [pa.array(column, pa.string()) for column in zip(*padded.values(), strict=True)]
+        batches.append(_compact(pa.record_batch(cells, layout.names), numbers))
+    table = pa.Table.from_batches(batches)
+    if padded:
+        places = np.r_[np.delete(np.arange(fitting + len(odd)), list(odd)), list(padded)]
+        table = table.unify_dictionaries().take(np.argsort(places, kind="stable"))
+    if all(cells.null_count for cells in table.columns):
+        table = table.filter(np.any([cells.is_valid() for cells in table.columns], axis=0))
+    return table, ragged + _swallowed(table, layout)
 
 
-def _compact(cells: pa.Array) -> pa.DictionaryArray:
-    """Each text once, without the spaces around it."""
-    trimmed = pc.ascii_trim_whitespace(cells)
-    return pc.if_else(pc.equal(trimmed, ""), None, trimmed).dictionary_encode()
+def _pad(
+    odd: dict[int, str], total: int, layout: Layout, progress: Progress
+) -> tuple[dict[int, list[str]], int]:
+    """The odd rows that only lack, or add, empty cells at the end; and a count of the rest."""
+    padded: dict[int, list[str]] = {}
+    ragged, width = 0, len(layout.names)
+    for place, text in odd.items():
+        progress(1)
+        if text.strip(SEPARATORS + "\0\x1a"):
+            cells = [] if "\n" in text else _split([text], layout.separator)[0]
+            cut_off = place == total - 1 and len(cells) < width and not padded
+            if not cells or cut_off or any(cells[width:]):
+                ragged += text.strip().count("\n") + 1
+            else:
+                padded[place] = (cells + [""] * width)[:width]
+    return padded, ragged
+
+
+def _swallowed(table: pa.Table, layout: Layout) -> int:
+    """The rows that a stray quote has drawn into a cell."""
+    row = rf"\n([^\n{layout.separator}]*[{layout.separator}]){{{len(layout.names) - 1}}}"
+    chunks = [chunk for cells in table.columns for chunk in cells.chunks]
+    texts = [chunk.dictionary for chunk in chunks if pa.types.is_dictionary(chunk.type)]
+    texts = [text for text in texts if len(text) and b"\n" in text.buffers()[2].to_pybytes()]
+    return sum(pc.sum(pc.count_substring_regex(text, row)).as_py() for text in texts)
+
+
+def _compact(batch: pa.RecordBatch, numbers: tuple[str, ...]) -> pa.RecordBatch:
+    """Coordinates as numbers; other text once each, without the spaces around it."""
+    # Parsed as one, so that all get the same reading of commas.
+    parsed = parse_numbers(pa.concat_arrays([batch[name] for name in numbers]))
+    parts = dict(zip(numbers, np.split(parsed, len(numbers)), strict=True))
+    compact = []
+    for name in batch.schema.names:
+        if name in parts:
+            compact.append(pa.array(parts[name], from_pandas=True))
+        else:
+            cells = pc.utf8_trim(batch[name], " \t\0\N{NO-BREAK SPACE}")
+            compact.append(pc.if_else(pc.equal(cells, ""), None, cells).dictionary_encode())
+    return pa.record_batch(compact, batch.schema.names)

@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ..errors import InputError, LimitError, TrajLabError
-from ..ground import WGS84, transformer
+from ..ground import WGS84, degrees_transform
 from ..progress import UNWATCHED, Progress
 from ..tracks import Tracks
 from .assemble import assemble
@@ -28,7 +28,8 @@ from .sources import LAYERS, Entry, list_entries
 
 PathLike = str | os.PathLike[str]
 
-LARGEST_GPX = 1 << 30
+LARGEST_GPX = 512 << 20
+PIECE = 1 << 22
 MOST_WARNINGS = 50
 # zipfile raises RuntimeError for a password and for a method that it lacks.
 BROKEN = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, csv.Error)
@@ -126,9 +127,10 @@ def _read_entry(
         with ExitStack() as stack:
             stream = entry.open(stack)
             if entry.kind == ".zip":
+                entry.allowance.spend(0)
                 raise zipfile.BadZipFile("not a whole zip archive")
             if entry.kind == ".gpx":
-                recorded = read_gpx(_whole(entry, stream), name, progress, numbers)
+                recorded = read_gpx(_whole(stream, progress), name, progress, numbers)
             elif entry.kind == ".plt":
                 recorded = read_plt(stream, entry.size, name, progress)
             else:
@@ -141,18 +143,19 @@ def _read_entry(
     return recorded
 
 
-def _whole(entry: Entry, stream: Any) -> bytes:
-    document = b"" if entry.size > LARGEST_GPX else stream.read()
-    if max(entry.size, len(document)) > LARGEST_GPX:
-        raise LimitError("It is over 1 GB. Split it into several GPX files, or export it as CSV.")
-    return document
+def _whole(stream: IO[bytes], progress: Progress) -> bytes:
+    pieces = []
+    while piece := stream.read(PIECE):
+        progress(0)
+        pieces.append(piece)
+        if len(pieces) * PIECE > LARGEST_GPX:
+            raise LimitError("It is over 512 MB. Split it into several files, or export a CSV.")
+    return b"".join(pieces)
 
 
 def _in_one_crs(parts: list[Recorded]) -> list[Recorded]:
     """Files in different CRSs meet in longitude and latitude."""
-    for crs in {part.crs for part in parts} if len({part.crs for part in parts}) > 1 else ():
-        to_degrees = transformer(crs, WGS84)
+    if len({part.crs for part in parts}) > 1:
         for part in parts:
-            if part.crs == crs:
-                (part.x, part.y), part.crs = to_degrees(part.x, part.y), WGS84
+            (part.x, part.y), part.crs = degrees_transform(part.crs)(part.x, part.y), WGS84
     return parts

@@ -18,7 +18,7 @@ from .recorded import Columns, Recorded
 from .schema import IDS
 from .times import parse_times
 from .values import is_blank, parse_numbers
-from .xml_tags import POINTS, Elements, index_elements
+from .xml_tags import NOT_GPX, POINTS, Elements, index_elements
 
 TRACK_FIELDS = ("name", "type", "desc", "cmt", "src")
 
@@ -32,7 +32,7 @@ def read_gpx(
     """
     elements = index_elements(document, progress)
     if not elements.named("gpx").any():
-        raise InputError("It is not a GPX file: it has no <gpx> element. Export it again.")
+        raise InputError(NOT_GPX)
     is_track = elements.named("trk", "rte")
     track_of = _container(elements, is_track)
     is_point = elements.named(*POINTS) & (track_of >= 0)
@@ -45,7 +45,7 @@ def read_gpx(
 
     lon, lat = map(parse_numbers, elements.attributes(points, "lon", "lat"))
     point_of = _container(elements, is_point)
-    t, z, attributes = _point_values(elements, point_of, len(points), progress)
+    t, z, attributes = _point_values(elements, points, point_of, progress)
 
     counts = np.bincount(track_of[points], minlength=is_track.sum())
     filled = np.flatnonzero(counts)
@@ -83,15 +83,18 @@ def _container(elements: Elements, chosen: Bools) -> Ints:
 
 
 def _point_values(
-    elements: Elements, point_of: Ints, count: int, progress: Progress
+    elements: Elements, points: Ints, point_of: Ints, progress: Progress
 ) -> tuple[Floats | None, Floats | None, Columns]:
     """The points' times, their elevations, and their other values at any depth of extension."""
     leaves = np.flatnonzero(elements.is_leaf & (point_of >= 0))
-    kinds = elements.kind[leaves]
-    t, z, attributes = None, None, {}
+    is_child = elements.level[leaves] == elements.level[points][point_of[leaves]] + 1
+    kinds = 2 * elements.kind[leaves] + is_child
+    t, z, attributes, count = None, None, {}, len(points)
     for kind in pd.unique(kinds):
         progress(0.8)
-        chosen, name = leaves[kinds == kind], elements.names[kind]
+        chosen, name = leaves[kinds == kind], elements.names[kind // 2]
+        if (kind % 2 == 0 and name in ("time", "ele")) or name in attributes:
+            name = f"extension_{name}"
         if name in ("extensions", *POINTS):  # empty ones
             continue
         chosen = chosen[np.diff(point_of[chosen], prepend=-1) > 0]  # a point's first of its name

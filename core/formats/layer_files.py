@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..progress import Progress
 from .columns import listed
 from .features import Features
+from .wkb import has_curves
 
 # So that integers and booleans with NULLs keep their types.
 NULLABLE = {
@@ -50,5 +51,10 @@ def open_layer(path: Path, progress: Progress) -> Features:
         column = about["geometry_name"] or "wkb_geometry"
         geometry = table[column].cast(pa.large_binary()).combine_chunks()
         table = table.drop_columns(column)
+        if has_curves(geometry):  # read this way, GDAL makes them linear
+            geometry = pa.array(pyogrio.raw.read(path, layer=name, columns=[])[2], geometry.type)
+    progress(1)
     frame = table.to_pandas(types_mapper=NULLABLE.get, split_blocks=True)
-    return Features(frame, geometry, about["geometry_type"] or "None", about["crs"])
+    # A GeoPackage without a CRS names one that is "Undefined".
+    crs = None if '["Undefined' in (about["crs"] or "")[:30] else about["crs"]
+    return Features(frame, geometry, about["geometry_type"] or "None", crs)

@@ -13,9 +13,7 @@ from .recorded import Recorded
 from .settings import Reading
 from .times import EARLIEST, LATEST, UNITS, unix_unit
 from .values import as_numbers
-from .wkb import Vertices
-
-NO_MEASURE = -1e38  # a Shapefile's NULL is anything below this
+from .wkb import NO_MEASURE, Vertices
 
 
 def read_lines(
@@ -25,8 +23,7 @@ def read_lines(
     counts, names = np.diff(vertices.offsets), list(frame.columns)
     id_field = columns.lookup(names, "trajectory_id") or columns.lookup(names, "fid")
     if reading.id_field:
-        chosen = "trajectory_id" if ours and reading.id_field == "trajectory" else reading.id_field
-        id_field = columns.require(names, chosen, "ID_FIELD")
+        id_field = columns.require(names, reading.id_field, "ID_FIELD")
     ids = frame[id_field] if id_field else pd.Series(np.arange(1, len(frame) + 1))
 
     t, interpolated = vertices.m, None

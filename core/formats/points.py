@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, offsets_from
+from ..blocks import blocks
 from ..errors import InputError
 from ..ground import WGS84, parse_crs
 from ..progress import Progress
@@ -15,23 +16,10 @@ from . import columns, schema
 from .identify import guess_ids
 from .recorded import Recorded
 from .settings import Reading
-from .times import UNITS, Times, in_zone, read_times, unix_unit
-from .values import as_numbers, as_text, codes_of, is_blank, typed
-from .wkb import Vertices
-
-CLOCK = r"^\s*\d\d?:\d\d"
-DATE_AND_CLOCK = r"^\s*\d{1,4}[-/.]\w+[-/.]\d{1,4}[T\s,]+\d\d?:\d\d"
-
-
-def table_crs(x_field: str, y_field: str, reading: Reading) -> str:
-    if reading.crs:
-        return reading.crs
-    if not columns.name_degrees(x_field, y_field):
-        raise InputError(
-            f"The columns {x_field!r} and {y_field!r} do not say what CRS they are in. Set CRS: "
-            "EPSG:4326 for longitude and latitude."
-        )
-    return WGS84
+from .time_fields import find_times
+from .times import Times, in_zone
+from .values import as_numbers, as_text, codes_of, join_text, typed
+from .wkb import NO_MEASURE, Vertices
 
 
 def coordinate_fields(names: list[str], reading: Reading) -> tuple[str, str] | None:
@@ -45,7 +33,7 @@ def no_coordinates(names: list[str], reading: Reading) -> InputError:
             columns.require(names, name, parameter)
     return InputError(
         f"No longitude and latitude, or x and y, among the columns {columns.listed(names)}. "
-        "Set X_FIELD and Y_FIELD."
+        "Set X_FIELD and Y_FIELD. The table needs a row of column names."
     )
 
 
@@ -56,9 +44,18 @@ def read_table(
     fields = coordinate_fields(list(frame.columns), reading)
     if fields is None:
         raise no_coordinates(list(frame.columns), reading)
-    crs = table_crs(*fields, reading)
-    progress.info(f"Took x from {fields[0]!r} and y from {fields[1]!r}, in {parse_crs(crs).name}.")
     x, y = (as_numbers(frame[field]) for field in fields)
+    for field, values, letter in zip(fields, (x, y), "WS", strict=True):
+        progress(0)
+        if np.isnan(values).all():
+            raise InputError(
+                f"The column {field!r} holds no numbers. Coordinates must be decimal numbers, "
+                "such as -87.63. Convert them, or set X_FIELD and Y_FIELD to other columns."
+            )
+        for side in columns.matching(frame.columns, columns.HEMISPHERE):
+            values[_spells(frame[side], letter) & (values > 0)] *= -1
+    crs = _table_crs(fields, y, reading)
+    progress.info(f"Took x from {fields[0]!r} and y from {fields[1]!r}, in {parse_crs(crs).name}.")
     vertices = Vertices(x, y, None, None, np.empty(0, np.int64), are_lines=False)
     frame = frame.drop(columns=list(fields))
     return read_points(frame, vertices, crs, name, reading, progress, untyped)
@@ -75,60 +72,36 @@ def read_points(
 ) -> Recorded:
     """A row of `frame` a vertex. `name` is the id if no column is. `untyped` cells are text."""
     frame, ours = schema.restore_own_layer(frame, are_lines=False)
-    names, left_out = list(frame.columns), Counter[str]()
-    order_field = "seq" if ours else None
-    if reading.order_field:
-        order_field = columns.require(names, reading.order_field, "ORDER_FIELD")
-    times, time_fields = _find_times(frame, vertices.m, ours, reading, progress.part(0, 0.4))
+    x, y, z, m = vertices.x, vertices.y, vertices.z, vertices.m
+    times: Times | None
+    used: list[str] = []
+    if ours and m is not None and reading.time_field in (None, "time"):
+        times = Times(np.where(m < NO_MEASURE, np.nan, m), np.zeros(len(m), bool))
+    else:
+        times, used = find_times(frame, m, reading, progress.part(0, 0.4))
 
     if reading.id_field:
-        id_fields = [columns.require(names, reading.id_field, "ID_FIELD")]
+        id_fields = [columns.require(list(frame.columns), reading.id_field, "ID_FIELD")]
     else:
-        id_fields = guess_ids(frame.drop(columns=time_fields), times and times.seconds, progress)
-    track = np.zeros(len(frame), np.int64)
-    for field in id_fields:
-        codes = codes_of(frame[field])
-        track = pd.factorize(track * len(frame) + codes)[0] if track.any() else codes
-    progress(0.5)
-
-    t = None
-    if times:
-        says_utc = any(re.search("utc|gmt", field, re.IGNORECASE) for field in time_fields)
-        zone = "UTC" if says_utc else reading.time_zone
-        if times.zoneless.any():
-            progress.info(f"The times name no zone, so they were read in {zone} (TIME_ZONE).")
-        if times.unreadable:
-            progress.warn(f"{times.unreadable:,} of the times could not be read.")
-        t = in_zone(times, zone, track, progress.part(0.5, 0.6))
-
-    rows = np.arange(len(frame))
-    if visible := columns.lookup(names, "visible"):
-        hidden = _spells(frame[visible], "false")
-        left_out["rows marked as not visible"] = int(hidden.sum())
-        rows = rows[~hidden]
-    if order_field:
-        rows = rows[np.argsort(_ranks(frame[order_field])[rows], kind="stable")]
-    if (np.diff(track[rows]) < 0).any():
-        rows = rows[np.argsort(track[rows], kind="stable")]
-    progress(0.7)
-    if t is not None:
-        rows = _in_time_order(rows, track, t, left_out)
-    progress(0.8)
-
-    first = np.flatnonzero(np.diff(np.maximum.accumulate(track), prepend=-1))
+        seconds = times.seconds if times else None
+        id_fields = guess_ids(frame.drop(columns=used), x, y, seconds, progress.part(0.4, 0.5))
+    track, first = _group(frame, id_fields, progress.part(0.5, 0.6))
     ids = [as_text(frame[field].iloc[first]) for field in id_fields]
-    if len(ids) > 1:
-        ids = [pc.binary_join_element_wise(*(i.cast("string").fill_null("") for i in ids), "/")]
-    table = {"trajectory_id": ids[0].to_pandas() if ids else [name] * len(first)}
+    ids = [join_text(ids, "/")] if len(ids) > 1 else ids
+    table = {"trajectory_id": ids[0].to_pandas() if ids else [name]}
 
-    z, interpolated = vertices.z, None
-    if z is None and (heights := columns.matching(names, columns.ELEVATION)):
+    t = _in_time_zone(times, used, track, reading, progress.part(0.6, 0.7)) if times else None
+    left_out = Counter[str]()
+    order_field = reading.order_field or ("seq" if ours else None)
+    rows = _ordered_rows(frame, track, t, order_field, left_out, progress.part(0.7, 0.9))
+
+    if z is None and (heights := columns.matching(frame.columns, columns.ELEVATION)):
         progress.info(f"Took the elevation from {heights[0]!r}.")
         z = as_numbers(frame[heights[0]])
-    if ours:
-        interpolated = _spells(frame["interpolated"], "true|1|t")
-        time_fields = [*time_fields, *schema.VERTEX_FIELDS]
-    frame = frame.drop(columns=time_fields, errors="ignore")
+    interpolated = _spells(frame["interpolated"], "true|1|t") if ours else None
+    # A column that was taken for its looks alone may be more than the points' time.
+    spent = used if reading.time_field or columns.matching(used, columns.TIME) else []
+    frame = frame.drop(columns=[*spent, *schema.VERTEX_FIELDS * ours], errors="ignore")
     if untyped:
         for field in frame.columns.difference([*id_fields, *schema.IDS]):
             progress(0.9)
@@ -138,94 +111,110 @@ def read_points(
         table["source_id"] = frame.pop("source_id").iloc[first].reset_index(drop=True)
     counts = np.bincount(track[rows], minlength=len(first))
     attributes = dict(frame.items())
-    return Recorded(
-        vertices.x, vertices.y, t, z, counts, table, crs, attributes, rows, interpolated, left_out
-    )
+    return Recorded(x, y, t, z, counts, table, crs, attributes, rows, interpolated, left_out)
 
 
-def _find_times(
-    frame: pd.DataFrame, m: Floats | None, ours: bool, reading: Reading, progress: Progress
-) -> tuple[Times | None, list[str]]:
-    """The rows' times, and the columns that they came from."""
-    names = list(frame.columns)
-    if reading.time_field:
-        found = [columns.require(names, reading.time_field, "TIME_FIELD")]
-    else:
-        found = _guess_time_fields(frame)
-        unit = None if m is None else "seconds" if ours else unix_unit(m)
-        if m is not None and unit and (ours or not found):
-            progress.info(f"Read the points' M values as Unix time in {unit}.")
-            return read_times(pd.Series(np.where(m < -1e38, np.nan, m), name="M"), unit), []
-    if not found:
-        order = repr(reading.order_field) if reading.order_field else "the order of the rows"
-        progress.info(f"No column holds times (TIME_FIELD), so the points follow {order}.")
-        return None, []
-
-    column, used = frame[found[0]], found[:1]
-    dates = [name for name in columns.matching(names, columns.DATE) if name != found[0]]
-    if dates and _mostly_matches(column, CLOCK):
-        day = pc.replace_substring_regex(as_text(frame[dates[0]]), "[T ]00:00:00.*", "")
-        parts = (text.cast("string") for text in (day, as_text(column)))
-        used = [dates[0], found[0]]
-        column = pc.binary_join_element_wise(*parts, " ").to_pandas().rename(" and ".join(used))
-    if not reading.time_field or len(used) > 1:
-        others = f" {columns.listed(found[1:])} could also be TIME_FIELD." if found[1:] else ""
-        progress.info(f"Took the times from {' and '.join(map(repr, used))}.{others}")
-    return read_times(column, reading.time_format, progress), used
+def _table_crs(fields: tuple[str, str], y: Floats, reading: Reading) -> str:
+    """CRS, unless it is a projection and the columns plainly hold degrees."""
+    in_degrees = columns.name_degrees(*fields)
+    if reading.crs and (parse_crs(reading.crs).is_geographic or not in_degrees):
+        return reading.crs
+    if not in_degrees:
+        raise InputError(
+            f"The columns {fields[0]!r} and {fields[1]!r} do not say what CRS they are in. "
+            "Set CRS: EPSG:4326 for longitude and latitude."
+        )
+    return reading.crs if reading.crs and (np.abs(y) > 180).mean() > 0.5 else WGS84
 
 
-def _guess_time_fields(frame: pd.DataFrame) -> list[str]:
-    """Columns named as times are, then those that look like times, the most varied first."""
-    filled = [name for name in frame.columns if frame[name].notna().any()]
-    if named := columns.matching(filled, columns.TIME):
-        return named
-    stamps = [name for name in filled if _holds_times(frame[name])]
-    stamps.sort(key=lambda name: -frame[name].iloc[:10_000].nunique())
-    return stamps
+def _group(frame: pd.DataFrame, id_fields: list[str], progress: Progress) -> tuple[Ints, Ints]:
+    """Each row's track, numbered in order of appearance, and each track's first row."""
+    track = np.zeros(len(frame), np.int64)
+    for index, field in enumerate(id_fields):
+        progress(index / len(id_fields))
+        codes = codes_of(frame[field])
+        track = pd.factorize(track * len(frame) + codes)[0] if index else codes
+    progress(1)
+    highest = np.maximum.accumulate(track)
+    return track, np.flatnonzero(np.r_[True, highest[1:] > highest[:-1]])
 
 
-def _holds_times(column: pd.Series) -> bool:
-    if pd.api.types.is_datetime64_any_dtype(column) or _mostly_matches(column, DATE_AND_CLOCK):
-        return True
-    if not re.search("time|date|epoch|zeit", str(column.name), re.IGNORECASE):
-        return False
-    return _mostly_matches(column, CLOCK) or unix_unit(as_numbers(column.iloc[:1000])) in UNITS
+def _in_time_zone(
+    times: Times, fields: list[str], track: Ints, reading: Reading, progress: Progress
+) -> Floats:
+    zone = "UTC" if re.search("(?i)utc|gmt", " ".join(fields)) else reading.time_zone
+    if times.zoneless.any():
+        progress.info(f"The times name no zone, so they were read in {zone} (TIME_ZONE).")
+    if times.unreadable:
+        progress.warn(f"{times.unreadable:,} of the times could not be read.")
+    return in_zone(times, zone, track, progress)
 
 
-def _mostly_matches(column: pd.Series, pattern: str) -> bool:
-    sample = as_text(column.iloc[:: max(len(column) // 200, 1)])
-    matches = pc.match_substring_regex(sample.filter(~is_blank(sample)), pattern)
-    return (pc.mean(matches).as_py() or 0) > 0.5
+def _ordered_rows(
+    frame: pd.DataFrame,
+    track: Ints,
+    t: Floats | None,
+    order_field: str | None,
+    left_out: Counter[str],
+    progress: Progress,
+) -> Ints:
+    """The rows to use: by track, then by time, then by `order_field`, then as they stand."""
+    names, rows = list(frame.columns), np.arange(len(frame))
+    if visible := columns.lookup(names, "visible"):
+        hidden = _spells(frame[visible], "false")
+        left_out["rows marked as not visible"] = int(hidden.sum())
+        rows = rows[~hidden]
+    if order_field:
+        ranks = _ranks(frame[columns.require(names, order_field, "ORDER_FIELD")])
+    progress(0.2)
+    rows = rows[_stable_order(track[rows], progress.part(0.2, 0.5))]
+    if order_field:
+        _sort_within_tracks(rows, track, ranks, progress.part(0.5, 0.7))
+    if t is None:
+        return rows
+    # A row without a time keeps its place among rows that are in order, and has none otherwise.
+    unknown = np.isnan(t)
+    if unknown.any():
+        timed = rows[~unknown[rows]]
+        falls = (np.diff(t[timed]) < 0) & (np.diff(track[timed]) == 0)
+        lost = (np.isin(track, track[timed[1:][falls]]) & unknown)[rows]
+        left_out["unsorted rows with no time"] = int(lost.sum())
+        rows = rows[~lost]
+    _sort_within_tracks(rows, track, t, progress.part(0.7, 1))
+    return rows
+
+
+def _stable_order(track: Ints, progress: Progress) -> Ints | slice:
+    """Sixteen bits at a time, which numpy sorts in linear time."""
+    if not (track[1:] < track[:-1]).any():
+        return slice(None)
+    order = np.argsort(track.astype(np.uint16), kind="stable")
+    progress(0.5)
+    if track.max() >> 16:
+        order = order[np.argsort((track[order] >> 16).astype(np.uint16), kind="stable")]
+    return order
+
+
+def _sort_within_tracks(rows: Ints, track: Ints, key: Floats, progress: Progress) -> None:
+    """Sort, in place, the rows of each track in which `key` falls."""
+    offsets = offsets_from(np.bincount(track[rows]))
+    for first, end in blocks(offsets, progress):
+        part = rows[offsets[first] : offsets[end]]
+        owner, keys = track[part], key[part]
+        falls = (keys[1:] < keys[:-1]) & (owner[1:] == owner[:-1])
+        moved = np.flatnonzero(np.isin(owner, owner[1:][falls]))
+        part[moved] = part[moved[np.lexsort((keys[moved], owner[moved]))]]
 
 
 def _spells(column: pd.Series, words: str) -> Bools:
-    found = pc.match_substring_regex(as_text(column), f"^({words})$", ignore_case=True)
-    return found.fill_null(False).to_numpy(zero_copy_only=False)
+    codes, values = pd.factorize(column)
+    found = pc.match_substring_regex(as_text(pd.Series(values)), f"(?i)^({words})$")
+    return np.append(found, False)[codes].astype(bool)
 
 
-def _ranks(column: pd.Series) -> np.ndarray:
+def _ranks(column: pd.Series) -> Floats:
     """Numbers that sort as the column should: "10" comes after "9"."""
     numbers = as_numbers(column)
     if np.isfinite(numbers).sum() >= column.notna().sum() / 2:
-        return numbers
-    return pc.rank(as_text(column), tiebreaker="min").to_numpy()
-
-
-def _in_time_order(rows: Ints, track: Ints, t: Floats, left_out: Counter[str]) -> Ints:
-    """Sort each track's rows by time; equal times keep their order.
-
-    A row without a time keeps its place where the track's other rows were in order already.
-    Among unsorted rows it has no place, and is left out.
-    """
-    timed = rows[~np.isnan(t[rows])]
-    falls = (np.diff(t[timed]) < 0) & (np.diff(track[timed]) == 0)
-    if not falls.any():
-        return rows
-    unsorted = np.zeros(track.max() + 1, bool)
-    unsorted[track[timed[1:][falls]]] = True
-    lost = unsorted[track[rows]] & np.isnan(t[rows])
-    left_out["unsorted rows with no time"] = int(lost.sum())
-    rows = rows[~lost]
-    moved = np.flatnonzero(unsorted[track[rows]])
-    rows[moved] = rows[moved][np.lexsort((t[rows[moved]], track[rows[moved]]))]
-    return rows
+        return np.nan_to_num(numbers, nan=np.inf)
+    return pc.rank(as_text(column), tiebreaker="min").to_numpy().astype(np.float64)

@@ -2,7 +2,7 @@
 
 import codecs
 import zoneinfo
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from ..errors import InputError
 
@@ -30,6 +30,9 @@ class Reading:
     encoding: str = "UTF-8"
 
     def __post_init__(self) -> None:
+        for field in fields(self):  # an empty setting is one left out; a CRS may be 4326
+            value = getattr(self, field.name)
+            object.__setattr__(self, field.name, str(value) if value else field.default)
         try:
             if self.time_zone != "UTC":
                 zoneinfo.ZoneInfo(self.time_zone)

@@ -21,6 +21,21 @@ MOST_PACKING = 200
 ALWAYS_UNPACKED = 64 << 20
 
 
+class Allowance:
+    """How many more bytes may be unpacked from a file and from everything inside it."""
+
+    def __init__(self, packed_size: int) -> None:
+        self._left = max(ALWAYS_UNPACKED, MOST_PACKING * packed_size)
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise LimitError(
+                f"It unpacks to over {MOST_PACKING} times its size, which no GPS data does. "
+                "If you trust it, unpack it yourself and read the files."
+            )
+
+
 @dataclass(frozen=True)
 class Entry:
     """A file. `name` is its path inside the folder or archive that the user gave."""
@@ -28,6 +43,7 @@ class Entry:
     name: str
     size: int
     open_packed: Callable[[], IO[bytes]]
+    allowance: Allowance
     path: Path | None = None
 
     @property
@@ -44,22 +60,20 @@ class Entry:
 
     def open(self, stack: ExitStack) -> IO[bytes]:
         stream = stack.enter_context(self.open_packed())
-        if not self.is_gzip:
-            return stream
-        return io.BufferedReader(_LimitedGzip(stream, _allowance(self.size)), 1 << 20)
+        return io.BufferedReader(_CountedGzip(stream, self.allowance)) if self.is_gzip else stream
 
 
-class _LimitedGzip(gzip.GzipFile):
+class _CountedGzip(gzip.GzipFile):
     """A gzip file does not declare its true size, so it is counted while it is read."""
 
-    def __init__(self, packed: IO[bytes], allowance: int) -> None:
-        super().__init__(fileobj=packed)
+    def __init__(self, packed: IO[bytes], allowance: Allowance) -> None:
+        super().__init__(fileobj=packed, mode="rb")
         self._allowance = allowance
 
     def read(self, size: int | None = -1) -> bytes:
-        data = super().read(self._allowance + 1 if size is None or size < 0 else size)
-        if self.tell() > self._allowance:
-            raise _bomb("It")
+        self._allowance.spend(0)
+        data = super().read(size)
+        self._allowance.spend(len(data))
         return data
 
 
@@ -74,19 +88,20 @@ def list_entries(paths: Sequence[Path], stack: ExitStack) -> tuple[list[Entry], 
                 continue
             seen.add(path.resolve())
             name = path.name if path == given else path.relative_to(given).as_posix()
-            entry = Entry(name, path.stat().st_size, partial(path.open, "rb"), path)
-            named = path == given and entry.kind in (*LAYERS, ".txt")
+            size = path.stat().st_size
+            entry = Entry(name, size, partial(_open, path), Allowance(size), path)
+            readable = (*PLAIN_SUFFIXES, ".zip", *(*LAYERS, ".txt") * (path == given))
             inside = "" if len(paths) == 1 and path == given else f"{name[:-4]}/"
             for found in _members(entry, inside, stack) if entry.kind == ".zip" else [entry]:
-                if (
-                    named
-                    or found.kind in PLAIN_SUFFIXES
-                    or (found is entry and found.kind == ".zip")
-                ):
+                if found.kind in (readable if found is entry else PLAIN_SUFFIXES):
                     entries.append(found)
                 else:
                     others[found.kind or "no extension"] += 1
     return entries, others
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -97,7 +112,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _members(archive: Entry, prefix: str, stack: ExitStack) -> list[Entry]:
-    """A damaged archive is listed itself, to be reported with the other unreadable files."""
+    """A damaged or refused archive is listed itself, to be reported as unreadable."""
     try:
         opened = stack.enter_context(zipfile.ZipFile(stack.enter_context(archive.open_packed())))
     except (zipfile.BadZipFile, OSError):
@@ -107,22 +122,19 @@ def _members(archive: Entry, prefix: str, stack: ExitStack) -> list[Entry]:
         for member in sorted(opened.infolist(), key=lambda member: member.filename)
         if not member.is_dir() and not any(map(_is_hidden, member.filename.split("/")))
     ]
-    # zipfile stops at the size that a member declares, so this sum is a true limit.
-    if sum(member.file_size for member in members) > _allowance(archive.size):
-        raise _bomb(repr(archive.name))
-    return [Entry(prefix + m.filename, m.file_size, partial(opened.open, m)) for m in members]
+    try:  # zipfile stops at the size that a member declares, so the sum is a true limit
+        archive.allowance.spend(sum(m.file_size for m in members if _is_recording(m.filename)))
+    except LimitError:
+        return [archive]
+    return [
+        Entry(prefix + m.filename, m.file_size, partial(opened.open, m), archive.allowance)
+        for m in members
+    ]
+
+
+def _is_recording(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(PLAIN_SUFFIXES)
 
 
 def _is_hidden(name: str) -> bool:
     return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
-
-
-def _allowance(packed_size: int) -> int:
-    return max(ALWAYS_UNPACKED, MOST_PACKING * packed_size)
-
-
-def _bomb(subject: str) -> LimitError:
-    return LimitError(
-        f"{subject} unpacks to over {MOST_PACKING} times its size, which no GPS data does. "
-        "If you trust it, unpack it yourself and read the files."
-    )

@@ -12,7 +12,7 @@ from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..ground import slices
 from ..progress import UNWATCHED, Progress
-from .values import as_numbers, as_text, is_blank, parse_numbers
+from .values import as_numbers, as_text, is_blank, parse_numbers, spread_sample
 
 DAY = 86400
 # Numbers in this range are taken for Unix seconds: the years 1979 to 2099.
@@ -54,13 +54,18 @@ def read_times(
     if isinstance(column.dtype, pd.ArrowDtype):
         column = pa.chunked_array(pa.array(column)).to_pandas()
     if pd.api.types.is_datetime64_any_dtype(column):
-        return _from_datetimes(column)
+        times = _from_datetimes(column)
+        _blank_placeholders(times.seconds)
+        return times
     if time_format in (None, "days", *UNITS):
-        numbers = as_numbers(column.dropna().iloc[:: max(len(column) // 200, 1)])
+        numbers = as_numbers(spread_sample(column).dropna())
         if pd.api.types.is_numeric_dtype(column) or np.isfinite(numbers).sum() > len(numbers) / 2:
-            return _from_numbers(column, time_format)
+            return _from_numbers(column, time_format, progress)
+        time_format = None
     text = as_text(column)
-    times = _from_format(text, time_format) if time_format else parse_times(text, progress)
+    times = (
+        _from_format(text, time_format, progress) if time_format else parse_times(text, progress)
+    )
     if times.unreadable > MOST_UNREADABLE * len(text):
         example = text.filter(np.isnan(times.seconds) & ~is_blank(text))[0].as_py()
         raise InputError(
@@ -73,21 +78,29 @@ def read_times(
 
 def parse_times(text: pa.Array, progress: Progress = UNWATCHED) -> Times:
     """Text that is a date, then perhaps a time of day and an offset."""
-    for zone in ("UTC", None):
-        try:  # ISO 8601 throughout; a failing cast is slow, so the first cell is tried first
-            text[:1].cast(pa.timestamp("ns", zone))
-            stamps = text.cast(pa.timestamp("ns", zone)).cast(pa.int64())
-        except pa.ArrowInvalid:
-            continue
-        whole, fraction = np.divmod(stamps.fill_null(0).to_numpy(), 10**9)
-        seconds = whole + fraction / 1e9
-        if stamps.null_count:
-            seconds[stamps.is_null().to_numpy(zero_copy_only=False)] = np.nan
-        return Times(seconds, np.full(len(text), zone is None))
+    times = _from_iso(text, "UTC", progress) or _from_iso(text, None, progress)
+    times = times or _from_parts(text, progress)
+    _blank_placeholders(times.seconds)
+    return times
 
+
+def _from_iso(text: pa.Array, zone: str | None, progress: Progress) -> Times | None:
+    """None unless the text is ISO 8601 throughout, all of it with a zone or all without."""
+    seconds, kind = np.empty(len(text)), pa.timestamp("us", zone)
+    try:
+        text[:1].cast(kind)  # a failing cast is slow
+        for block in slices(len(text), progress):
+            stamps = text[block].cast(kind).cast(pa.int64())
+            seconds[block] = stamps.to_numpy(zero_copy_only=False) / 1e6
+    except pa.ArrowInvalid:
+        return None
+    return Times(seconds, np.full(len(text), zone is None))
+
+
+def _from_parts(text: pa.Array, progress: Progress) -> Times:
     seconds, zoneless, dates = np.empty(len(text)), np.empty(len(text), bool), []
     for block in slices(len(text), progress):
-        parts = pc.extract_regex(text[block], STAMP).flatten()
+        parts = pc.extract_regex(_with_colons(text[block]), STAMP).flatten()
         date, hour, minute, second, half, zone = (part.fill_null("") for part in parts)
         hours, half = _or_zero(hour), pc.utf8_upper(half)
         hours = np.where(
@@ -152,28 +165,22 @@ def _from_datetimes(column: pd.Series) -> Times:
     return Times(seconds, np.full(len(column), zoneless))
 
 
-def _from_numbers(column: pd.Series, unit: str | None) -> Times:
+def _from_numbers(column: pd.Series, unit: str | None, progress: Progress) -> Times:
     values = as_numbers(column)
     values[np.isinf(values)] = np.nan
     known = values[np.isfinite(values)]
     if unit is None and len(known):
-        example = f"{known[len(known) // 2]:.0f}"
-        if re.fullmatch(r"(19[7-9]|20[0-9])\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?", example):
-            pattern = "%Y%m%d%H%M%S"[: len(example) - 2]  # digits such as 20210320002200
-            if not _from_format(as_text(pd.Series(known[:1000])), pattern).unreadable:
-                return _from_format(as_text(pd.Series(values)), pattern)
-        unit, steps = unix_unit(known), np.diff(np.unique(known[:10_000]))
-        if unit:
-            values[values <= 0] = np.nan  # what loggers write before their first fix
-        elif 30_000 < known.min() < known.max() < 70_000 and len(steps) and np.median(steps) < 0.1:
-            raise InputError(
-                f"The column {column.name!r} holds numbers such as {known[0]}, which may be a "
-                "spreadsheet's dates or seconds. Set TIME_FORMAT to days or to seconds."
-            )
+        if pattern := _digits_pattern(known):
+            return _from_format(as_text(pd.Series(values)), pattern, progress)
+        unit = unix_unit(known)
+        if unit is None:
+            _refuse_other_than_seconds(np.unique(known[:10_000]), str(column.name))
+            progress.info("The times are small numbers, and were read as seconds since 1970.")
     if unit == "days":
         seconds = np.round((values - SPREADSHEET_EPOCH) * DAY, 3)
     else:
         seconds = values / UNITS[unit or "seconds"]
+    _blank_placeholders(seconds)
     impossible = np.abs(seconds) > 2 * LATEST
     if impossible.sum() > MOST_UNREADABLE * len(seconds):
         raise InputError(
@@ -184,17 +191,52 @@ def _from_numbers(column: pd.Series, unit: str | None) -> Times:
     return Times(seconds, np.full(len(values), unit == "days"), int(impossible.sum()))
 
 
-def _from_format(text: pa.Array, pattern: str) -> Times:
+def _digits_pattern(numbers: Floats) -> str | None:
+    """The pattern of numbers such as 20210320002200."""
+    example = f"{numbers[len(numbers) // 2]:.0f}"
+    if not re.fullmatch(r"(19[7-9]|20\d)\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?", example):
+        return None
+    pattern = "%Y%m%d%H%M%S"[: len(example) - 2]
+    sample = as_text(pd.Series(numbers[:1000]))
+    return pattern if _from_format(sample, pattern).unreadable < len(sample) / 10 else None
+
+
+def _refuse_other_than_seconds(numbers: Floats, name: str) -> None:
+    """`numbers` are distinct and rise."""
+    other = None
+    if 30_000 < numbers[0] < numbers[-1] < 70_000 and np.median(np.diff(numbers)) < 0.1:
+        other = "a spreadsheet's dates or seconds. Set TIME_FORMAT to days"
+    ends = np.unique(numbers % 100 // 10)
+    if ends.tolist() == [0, 1, 2, 3, 4, 5] and numbers[0] + 100 < numbers[-1] < 240_000:
+        other = "hours, minutes and seconds, or seconds. Set TIME_FORMAT to %H%M%S"
+    if other:
+        raise InputError(
+            f"The column {name!r} holds numbers such as {numbers[0]:.12g}, which may be {other} "
+            "or to seconds."
+        )
+
+
+def _from_format(text: pa.Array, pattern: str, progress: Progress = UNWATCHED) -> Times:
     if "%" not in pattern:  # as QGIS's expressions write it
         pattern = re.sub("|".join(QT_CODES), lambda code: QT_CODES[code[0]], pattern)
-    cells = pc.utf8_trim_whitespace(text).to_pandas()
-    zoned = "%z" in pattern.lower()
-    try:
-        stamps = pd.to_datetime(cells, format=pattern.replace("'", ""), errors="coerce", utc=zoned)
-    except (ValueError, re.error) as error:
-        raise InputError(f"TIME_FORMAT is not a pattern such as %d/%m/%Y %H:%M: {error}") from None
-    times = _from_datetimes(stamps)
-    return Times(times.seconds, times.zoneless, _unreadable(text, times.seconds))
+        pattern = pattern.replace("'", "")
+    zoned, seconds = "%z" in pattern.lower(), np.empty(len(text))
+    for block in slices(len(text), progress):
+        cells = pc.utf8_trim_whitespace(text[block])
+        cells = pc.utf8_lpad(cells, 6, "0") if pattern == "%H%M%S" else cells
+        try:
+            stamps = pd.to_datetime(cells.to_pandas(), format=pattern, errors="coerce", utc=zoned)
+        except (ValueError, re.error) as error:
+            raise InputError(f"TIME_FORMAT is no pattern like %d/%m/%Y %H:%M: {error}") from None
+        seconds[block] = _from_datetimes(stamps).seconds
+    return Times(seconds, np.full(len(text), not zoned), _unreadable(text, seconds))
+
+
+def _blank_placeholders(seconds: Floats) -> None:
+    """Before its first fix a logger writes 0, 1970 or the year 1."""
+    early = seconds < DAY
+    if early.any() and early.sum() < (seconds > EARLIEST).sum():
+        seconds[early] = np.nan
 
 
 def _midnights(dates: pd.Series, codes: Ints) -> Floats:
@@ -217,6 +259,11 @@ def _midnights(dates: pd.Series, codes: Ints) -> Floats:
                 f"example {best} %H:%M:%S."
             )
     return read(dates, best)[codes]
+
+
+def _with_colons(text: pa.Array) -> pa.Array:
+    """ISO 8601's basic form, 20210320T122200Z, has none."""
+    return pc.replace_substring_regex(text, r"^(\d{8}T\d\d)(\d\d)(\d\d)", r"\1:\2:\3")
 
 
 def _or_zero(digits: pa.Array) -> Floats:

@@ -25,6 +25,16 @@ def as_text(column: pd.Series) -> pa.Array:
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 
+def join_text(parts: list[pa.Array], separator: str) -> pa.Array:
+    between = pa.scalar(separator, pa.large_string())
+    return pc.binary_join_element_wise(*parts, between, null_handling="replace")
+
+
+def spread_sample(column: pd.Series) -> pd.Series:
+    """A few hundred cells from all over the column."""
+    return column.iloc[:: max(len(column) // 251, 1)]
+
+
 def codes_of(column: pd.Series) -> Ints:
     """Equal values get equal numbers, from 0 in order of appearance. NULL is a value."""
     if column.dtype == object:  # may hold lists
@@ -39,18 +49,19 @@ def is_blank(text: pa.Array) -> np.ndarray:
 
 def parse_numbers(text: pa.Array) -> Floats:
     """Numbers as people and spreadsheets write them; NaN for a cell that holds none."""
-    try:
+    try:  # a failing cast is slow, so a few cells are tried first
+        text[:8].cast(pa.float64())
         return text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     except pa.ArrowInvalid:
         pass
-    text = pc.replace_substring(text, "\N{MINUS SIGN}", "-")
+    text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\N{MINUS SIGN}", "-")
     text = pc.replace_substring_regex(text, r"[\s\p{Z}]|^'|°(?P<side>[NSEW]?)$", r"\1")
-    if pc.any(pc.match_substring_regex(text, r"^[NSEW]\d|\d[NSEW]$")).as_py():
+    if _any_match(text, r"^[NSEW]\d|\d[NSEW]$"):
         text = pc.replace_substring_regex(text, r"^(?:[SW]([\d.,]+)|([\d.,]+)[SW])$", r"-\1\2")
         text = pc.utf8_trim(text, "NE")
-    if pc.any(pc.match_substring_regex(text, r"\.\d{3},")).as_py():
+    if _any_match(text, r"\.\d{3},"):
         text = pc.replace_substring(text, ".", "")
-    grouped = pc.any(pc.match_substring_regex(text, r",\d{3}[.,]")).as_py()
+    grouped = _any_match(text, r",\d{3}[.,]")
     text = pc.replace_substring(text, ",", "" if grouped else ".")
     text = pc.if_else(pc.match_substring_regex(text, NUMBER), text, None)
     return text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
@@ -59,23 +70,41 @@ def parse_numbers(text: pa.Array) -> Floats:
 def as_numbers(column: pd.Series) -> Floats:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(np.float64, na_value=np.nan, copy=True)
+    if isinstance(column.dtype, pd.CategoricalDtype) and len(column) > len(column.cat.categories):
+        return np.append(as_numbers(column.cat.categories.to_series()), np.nan)[column.cat.codes]
     return parse_numbers(as_text(column))
 
 
 def typed(column: pd.Series) -> pd.Series:
     """A categorical column of text as booleans, integers or decimals, if all its cells are."""
     words = as_text(column.cat.categories.to_series())
+    if not _all_match(words[:8].filter(~is_blank(words[:8])), f"(?i)^(true|false)$|{PLAIN_NUMBER}"):
+        return column
     blank = is_blank(words)
     filled = pc.utf8_lower(words.filter(~blank))
     if not len(filled):
         return column
-    if pc.all(pc.match_substring_regex(filled, "^(true|false)$")).as_py():
+    if _all_match(filled, "^(true|false)$"):
         values = pd.array(pc.equal(pc.utf8_lower(words), "true").to_pandas(), "boolean")
         values[blank] = pd.NA
-    elif pc.all(pc.match_substring_regex(filled, PLAIN_NUMBER)).as_py():
+    elif _all_match(filled, PLAIN_NUMBER) and not _may_be_thousands(filled):
         values = parse_numbers(words)
-        if pc.all(pc.match_substring_regex(filled, r"^-?\d+$")).as_py():
+        if _all_match(filled, r"^-?\d+$"):
             values = pd.array(values, "Int64")
     else:
         return column
     return pd.Series(pd.api.extensions.take(values, column.cat.codes.to_numpy(), allow_fill=True))
+
+
+def _may_be_thousands(numbers: pa.Array) -> bool:
+    """Whether every comma is like the one in 1,234."""
+    commas = numbers.filter(pc.match_substring(numbers, ","))
+    return len(commas) > 0 and _all_match(commas, r"^-?[1-9]\d?\d?,\d{3}$")
+
+
+def _all_match(text: pa.Array, pattern: str) -> bool:
+    return pc.all(pc.match_substring_regex(text, pattern), min_count=0).as_py()
+
+
+def _any_match(text: pa.Array, pattern: str) -> bool:
+    return pc.any(pc.match_substring_regex(text, pattern), min_count=0).as_py()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges
 from ..blocks import blocks
@@ -11,10 +12,12 @@ from ..errors import InputError
 from ..progress import UNWATCHED, Progress
 
 POINT, LINE, MULTIPOINT, MULTILINE = 1, 2, 4, 5
+CURVES = (8, 9, 11)
 NAMES = {POINT: "Point", LINE: "LineString"}
 HEADER = 5  # byte order and type
 COUNT = 4
 WITH_Z, WITH_M = 1000, 2000
+NO_MEASURE = -1e38  # in a Shapefile, any M below this is NULL
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,7 @@ def decode(wkb: pa.LargeBinaryArray, progress: Progress = UNWATCHED) -> Vertices
     starts = starts[:-1][present]
 
     kind = _read(data, starts + 1, "u4", data[starts] == 0)
+    progress(0)
     shapes = set(np.flatnonzero(np.bincount(kind % 1000)).tolist())
     are_lines = shapes <= {LINE, MULTILINE}
     if not are_lines and not shapes <= {POINT, MULTIPOINT}:
@@ -54,6 +58,7 @@ def decode(wkb: pa.LargeBinaryArray, progress: Progress = UNWATCHED) -> Vertices
 
     big_endian = data[part_starts] == 0
     part_offsets = offsets_from(_vertex_counts(data, part_starts, are_lines))
+    progress(0)
     x, y = np.empty(part_offsets[-1]), np.empty(part_offsets[-1])
     z, m = (np.full(len(x), np.nan) if has(kind).any() else None for has in (_has_z, _has_m))
     for first, end in blocks(part_offsets, progress):
@@ -98,6 +103,12 @@ def encode(vertices: Vertices, progress: Progress = UNWATCHED) -> tuple[pa.Large
     buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data)]
     wkb = pa.Array.from_buffers(pa.large_binary(), len(counts), buffers)
     return wkb, NAMES[shape] + "Z" * has_z + "M" * has_m
+
+
+def has_curves(wkb: pa.LargeBinaryArray) -> bool:
+    headers = pc.unique(pc.binary_slice(wkb, 0, HEADER)).drop_null().to_pylist()
+    kinds = (int.from_bytes(header[1:], "little" if header[0] else "big") for header in headers)
+    return any(kind % 1000 in CURVES for kind in kinds)
 
 
 def _find_parts(data: np.ndarray, starts: Ints, kind: Ints, are_lines: bool) -> tuple[Ints, Ints]:

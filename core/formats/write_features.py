@@ -1,5 +1,6 @@
 """`Tracks` and places to features of a layer."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -33,13 +34,13 @@ def line_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
 
     x, y = tracks.coordinates()
     crs, offsets = _crs(tracks), tracks.offsets
-    columns = [unwrap(x, offsets, crs) if crs else x, y, _known(tracks.z), _known(tracks.t)]
+    x, z, m = unwrap(x, offsets, crs) if crs else x, tracks.z, tracks.t
     if (tracks.counts == 1).any():  # a line needs two vertices
         times = np.where(tracks.counts == 1, 2, 1)
-        columns = [c if c is None else np.repeat(c, times[tracks.owner]) for c in columns]
+        x, y, z, m = np.repeat([x, y, z, m], times[tracks.owner], axis=1)
         offsets = offsets_from(tracks.counts * times)
-    x, y, z, m = columns
-    geometry, kind = wkb.encode(wkb.Vertices(x, y, z, m, offsets, True), progress.part(0.4, 1))
+    vertices = wkb.Vertices(x, y, _known(z), _known(m), offsets, True)
+    geometry, kind = wkb.encode(vertices, progress.part(0.4, 1))
     return Features(_fields(tracks.table, derived), geometry, kind, crs)
 
 
@@ -88,11 +89,22 @@ def link_features(frame: pd.DataFrame, crs: str | None) -> Features:
     return Features(fields, geometry, kind, crs)
 
 
+def without_nan(features: Features) -> Features:
+    """For formats that refuse NaN, as Shapefiles do: an unknown Z is 0, an unknown M "no data"."""
+    if features.wkb is None or not features.geometry_type.endswith(("Z", "M")):
+        return features
+    vertices = wkb.decode(features.wkb)
+    for column, stand_in in ((vertices.z, 0), (vertices.m, 10 * wkb.NO_MEASURE)):
+        if column is not None:
+            column[np.isnan(column)] = stand_in
+    return replace(features, wkb=wkb.encode(vertices)[0]) if len(vertices.x) else features
+
+
 def lengths(tracks: Tracks) -> Floats:
     """Metres along each track on the ellipsoid, however far it leaves its region."""
     steps = tracks.steps()
     if tracks.source is not None:
-        region = np.repeat(tracks.region.astype(np.int16), tracks.counts)
+        region = np.repeat(tracks.region, tracks.counts)
         far = np.empty(len(steps), bool)
         for block in slices(len(steps)):
             reach = tracks.source.ground.from_centre(

@@ -7,6 +7,7 @@ decoding and the recovery.
 import re
 from collections import deque
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +18,10 @@ from ..progress import Progress
 from .wkb import at_every_byte
 
 DEEPEST = 100
-FEED = 1 << 20
+EDGE = 1 << 16  # bytes at each end in which a DOCTYPE and the closing tag are looked for
 POINTS = ("trkpt", "rtept")
-PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>)?")
+PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>)?(?:\s*<!--.*?-->)*", re.DOTALL)
+NOT_GPX = "It is not a GPX file: it has no <gpx> element. Export it again."
 OTHER_ENCODING = re.compile(rb"encoding\s*=\s*\S(?!utf-?8)", re.IGNORECASE)
 
 
@@ -85,7 +87,7 @@ def _is_plain(document: bytes) -> bool:
 
 
 def _prologue(document: bytes) -> int:
-    """The length of the byte-order mark and the XML declaration."""
+    """The length of the byte-order mark, the XML declaration and the comments after it."""
     found = PROLOGUE.match(document)
     return found.end() if found else 0
 
@@ -100,9 +102,9 @@ def _index(document: bytes) -> Elements | None:
     if (data[opens] != ord("<")).any() or (data[closes] != ord(">")).any():
         return None
     second = data[opens + 1]
-    if ((second == ord("!")) | (second == ord("?")) | (second == 0)).any():
+    if ((second == ord("!")) | (second == 0)).any():
         return None
-    is_end, is_empty = second == ord("/"), data[closes - 1] == ord("/")
+    is_end, is_empty = second == ord("/"), (data[closes - 1] == ord("/")) | (second == ord("?"))
     depth = np.cumsum(1 - is_empty.view(np.int8) - 2 * is_end.view(np.int8), dtype=np.int32)
     if depth[-1] != 0 or depth.min() < 0:
         return None
@@ -129,44 +131,43 @@ def _index(document: bytes) -> Elements | None:
 
 
 def _rewrite(document: bytes, progress: Progress) -> bytes:
-    """The document as plain markup, up to its last whole point."""
+    """What lxml can recover of the document, as plain markup."""
     from lxml import etree
 
-    parser = etree.XMLPullParser(
-        events=("start", "end"),
-        tag=[f"{{*}}{name}" for name in ("gpx", *POINTS)],
-        recover=True,
-        resolve_entities=False,
-        no_network=True,
-        remove_blank_text=True,
-        remove_comments=True,
-        remove_pis=True,
+    parser = etree.XMLParser(
+        recover=True, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
-    document, root, last = document.lstrip(), None, deque[tuple](maxlen=1)
-    for start in range(0, len(document), FEED):
-        progress(start / len(document) / 2)
-        parser.feed(document[start : start + FEED])
-        events = parser.read_events()
-        if root is None:
-            _, root = next(events, (None, None))
-        last.extend(events)
-    errors = [e for e in parser.feed_error_log if e.level_name == "FATAL"]
+    try:  # the line breaks give every closed element a tail, even at a cut
+        root = etree.fromstring(document.lstrip() + b"\n\n", parser)
+    except etree.XMLSyntaxError:
+        root = None
+    progress(0.3)
     declared = root is not None and root.getroottree().docinfo.internalDTD
-    if (declared and declared.entities()) or (root is None and b"<!ENTITY" in document):
+    if b"<!ENTITY" in document[:EDGE] or (declared and declared.entities()):
         raise LimitError("It declares XML entities, which are refused. Remove its DOCTYPE.")
+    errors = [error for error in parser.error_log if error.level_name == "FATAL"]
     if any("depth" in error.message for error in errors):
         raise LimitError(_too_deep())
     if root is None:
-        raise InputError("It is not a GPX file: it has no <gpx> element. Export it again.")
+        raise InputError(NOT_GPX)
 
-    event, element = last[0] if last else ("start", root)
-    if (event, element) != ("end", root):
+    is_cut = b"gpx>" not in document[-EDGE:].replace(b"\0", b"")
+    if errors and is_cut:
         progress.warn("It is cut off. The points before the cut were read.")
-        if event == "start" and element is not root:
-            element.getparent().remove(element)
-    elif errors:
-        progress.warn(f"It is damaged at line {errors[0].line}. The rest was read.")
-    return etree.tostring(root, encoding="utf-8")
+        points = deque(root.iter(*(f"{{*}}{name}" for name in POINTS)), maxlen=2)
+        if points and (_is_open(points[-1]) or len(points[-1]) == 0 < len(points[0])):
+            points[-1].getparent().remove(points[-1])
+    plain = etree.tostring(root, encoding="utf-8")
+    lost = sum(document.count(b"<" + n.encode()) - plain.count(b"<" + n.encode()) for n in POINTS)
+    if errors and lost > is_cut:
+        progress.warn(f"It is damaged at line {errors[0].line}: {lost:,} points are lost.")
+    elif errors and not is_cut:
+        progress.warn(f"It is damaged at line {errors[0].line}, but its points were read.")
+    return plain
+
+
+def _is_open(element: Any) -> bool:
+    return element.tail is None and element.getnext() is None
 
 
 def _too_deep() -> str:
