@@ -47,7 +47,8 @@ _FIELDS = (
         text(
             "TIME_FORMAT",
             "Format of dates and times",
-            "Needed only where day and month cannot be told apart, for example %d/%m/%Y %H:%M. For numbers: seconds, milliseconds or days.",
+            "Needed only where day and month cannot be told apart, for example "
+            "%d/%m/%Y %H:%M. For numbers: seconds, milliseconds or days.",
         ),
         text(
             "TIME_ZONE",

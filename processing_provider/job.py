@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
@@ -47,7 +47,7 @@ class Job:
         self.messages: Messages = []
         self.progress = Progress(worker.advance, self._log)
         self._done = 0.0
-        self._seconds: Counter[str] = Counter()
+        self._seconds: dict[str, float] = defaultdict(float)
 
     def run(self, work: Callable[["Job"], None]) -> Values:
         with announce_compiling(Progress(log=lambda _, text: self._say(logging.INFO, text))):
@@ -103,9 +103,9 @@ class Job:
         with self.phase("Reading", 0.25, "reading") as progress:
             if name == "INPUT" and (files := self._files()):
                 return read(files, progress=progress, **reading)
-            if origin.is_recording:
+            if origin.path and origin.is_recording:
                 return read(origin.path, progress=progress, **reading)
-            if origin.is_gpx and origin.table == "tracks":
+            if origin.path and origin.is_gpx and origin.table == "tracks":
                 chosen = {feature.id() for feature in origin.features.getFeatures()}
                 return read_gpx_tracks(origin.path, chosen, progress=progress, **reading)
             features = read_layer(origin, progress.part(0, 0.7))
@@ -161,7 +161,8 @@ class Job:
             began, written = time.perf_counter(), 0
             for block in blocks:
                 spent = time.perf_counter() - began
-                self._seconds.update(computing=spent, writing=-spent)
+                self._seconds["computing"] += spent
+                self._seconds["writing"] -= spent
                 require_room(written + len(block.attributes), written)
                 yield block
                 began, written = time.perf_counter(), written + len(block.attributes)

@@ -11,6 +11,7 @@ from ..core.tracks import Tracks
 from .job import Job
 from .maps import styles
 from .maps.basemap import basemap_from
+from .maps.lanes import lane_offsets
 from .maps.legend import Legend
 from .maps.picture import write_picture
 from .outputs import Style
@@ -51,9 +52,8 @@ def write_clustering(job: Job, clustering: "Clustering") -> None:
     job.note(clustering.comparison)
     job.note({**clustering.chosen, "clusters": len(legend.entries), "noise": legend.noise})
     write_lines(job, clustering.tracks, styles.trips_by_route(legend))
-    job.write(
-        "ROUTES", partial(line_features, clustering.routes), styles.routes(legend), on_map=True
-    )
+    style = styles.routes(legend, lane_offsets(clustering.routes, legend))
+    job.write("ROUTES", partial(line_features, clustering.routes), style, on_map=True)
     if job.values["REPORT"]:
         from .report.clusters import clustering_page
 

@@ -1,5 +1,6 @@
 """QGIS with Processing and TrajLab, without a window."""
 
+import atexit
 from functools import cache
 
 from qgis.core import QgsApplication
@@ -12,6 +13,7 @@ def start_qgis() -> tuple[QgsApplication, TrajLabPlugin]:
     """Once for a process. The cache also keeps both alive."""
     application = QgsApplication([], False)
     application.initQgis()
+    atexit.register(application.exitQgis)
     from processing.core.Processing import Processing
 
     Processing.initialize()

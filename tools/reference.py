@@ -1,4 +1,4 @@
-"""Writes docs/algorithms.md from the algorithms' own help: `./run python -m trajlab.tools.reference`."""
+"""Writes docs/algorithms.md from the algorithms' own help."""
 
 from ..processing_provider.algorithm import GROUPS, Described
 from ..processing_provider.parameters import Parameter

@@ -27,7 +27,7 @@ class Origin:
 
     path: Path | None
     table: str | None = None
-    features: QgsProcessingFeatureSource | None = None
+    features: QgsProcessingFeatureSource = None  # None for a recording given by its path
     provider: str | None = None
     crs: str | None = None
     is_whole_file: bool = True  # no selection, filter, edit or added field stands in between

@@ -92,6 +92,6 @@ def _feature_batches(origin: Origin) -> Iterator[Batch]:
 
 
 def _wkb(geometry: QgsGeometry, *, may_curve: bool) -> bytes | None:
-    if may_curve and geometry.requiresConversionToStraightSegments():
+    if may_curve and QgsWkbTypes.isCurvedType(geometry.wkbType()):
         geometry.convertToStraightSegment()
     return geometry.asWkb().data() or None

@@ -6,7 +6,7 @@ import pandas as pd
 
 from .palette import cluster_colours
 
-THINNEST_MM, THICKEST_MM = 0.5, 2.0
+THINNEST_MM, THICKEST_MM = 0.3, 2.0
 ROOMY_UP_TO = 20  # routes; with more, all are drawn thinner
 
 
@@ -35,10 +35,10 @@ class Legend:
         is_numbered = all(isinstance(key, int) and 0 < key <= 10_000 for key in sizes)
         slots = list(sizes) if is_numbered else list(range(1, len(sizes) + 1))
         colours = cluster_colours(max(slots, default=0))
-        spare = (THICKEST_MM - THINNEST_MM) * (ROOMY_UP_TO / max(len(sizes), ROOMY_UP_TO)) ** 0.3
+        spare = (THICKEST_MM - THINNEST_MM) * (ROOMY_UP_TO / max(len(sizes), ROOMY_UP_TO)) ** 0.25
         largest = max(sizes.values(), default=1)
         entries = [
-            Entry(key, size, colours[slot - 1], THINNEST_MM + spare * (size / largest) ** 0.7)
+            Entry(key, size, colours[slot - 1], THINNEST_MM + spare * (size / largest) ** 0.9)
             for slot, (key, size) in zip(slots, sizes.items(), strict=True)
         ]
         return cls(entries, int(cluster_ids.isna().sum()))

@@ -22,26 +22,32 @@ TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883
 TO_OKLAB = np.array(
     [[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]]
 )
-LIGHTNESS = (0.36, 0.76)
-LEAST_CHROMA = 0.08
+LIGHTNESS = (0.36, 0.74)
+CHROMA = (0.08, 0.21)
 LEVELS = 16
 
 
 @cache
 def cluster_colours(count: int) -> tuple[str, ...]:
-    """Each is the farthest from all before it, in whichever kind of vision sees them closest.
+    """Each is the farthest from all before it, both in full colour and to the worst-off eye.
 
-    A longer list starts with the shorter one. Colours repeat only after some 2,000.
+    A longer list starts with the shorter one. Colours repeat only after a thousand.
     """
     grid = np.indices((LEVELS,) * 3).reshape(3, -1).T * (255 // (LEVELS - 1))
     seen = _as_seen(grid)
     lightness, chroma = seen[0, :, 0], np.hypot(seen[0, :, 1], seen[0, :, 2])
-    usable = (lightness > LIGHTNESS[0]) & (lightness < LIGHTNESS[1]) & (chroma > LEAST_CHROMA)
+    usable = (
+        (lightness > LIGHTNESS[0])
+        & (lightness < LIGHTNESS[1])
+        & (chroma > CHROMA[0])
+        & (chroma < CHROMA[1])
+    )
     grid, seen = grid[usable], seen[:, usable]
 
     def distance_from(colour: str) -> Floats:
         other = _as_seen(np.array([list(bytes.fromhex(colour[1:]))]))
-        return np.linalg.norm(seen - other, axis=2).min(axis=0)
+        by_vision = np.linalg.norm(seen - other, axis=2)
+        return by_vision[0] * by_vision.min(axis=0)
 
     colours = list(FIRST)
     nearest = np.min([distance_from(colour) for colour in (NOISE, *FIRST)], axis=0)

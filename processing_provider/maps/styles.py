@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from qgis.core import (
-    NULL,
     QgsCategorizedSymbolRenderer,
     QgsFeatureRenderer,
     QgsFeatureRequest,
@@ -24,12 +23,12 @@ from qgis.core import (
 
 from .legend import Legend
 from .palette import FIRST, NOISE, cluster_colours
-from .symbols import CASING_MM, directed_line, label, line, marker, show_labels
+from .symbols import directed_line, number_labels, line, marker, show_labels
 
 BLUE, RED = FIRST[:2]
 # Falls steadily in lightness, so that it reads in any kind of vision.
 LOW_TO_HIGH = ("#fdb42f", "#ed7953", "#cc4778", "#8f0da4", "#2a0593")
-ROUTE_LANES = 3
+ALWAYS_NUMBERED = 20  # routes; the others once the map is zoomed in
 
 
 def style(dress: Callable[..., None]) -> Callable[..., Callable[[QgsVectorLayer], None]]:
@@ -62,27 +61,28 @@ def assigned(legend: Legend, layer: QgsVectorLayer) -> None:
 
 
 @style
-def routes(legend: Legend, layer: QgsVectorLayer) -> None:
-    """Each keeps to the right, in a lane, so that returns and shared streets stay visible."""
-    lane = max((entry.width_mm for entry in legend.entries), default=0) * 0.55
+def routes(legend: Legend, offsets: dict[int | str, float], layer: QgsVectorLayer) -> None:
+    """The largest are on top, and the largest of all are numbered in their own colour."""
     categories = [
         (
             entry.cluster_id,
-            directed_line(
-                entry.colour,
-                entry.width_mm,
-                entry.width_mm / 2 + CASING_MM / 2 + index % ROUTE_LANES * lane,
-            ),
+            directed_line(entry.colour, entry.width_mm, offsets.get(entry.cluster_id, 0)),
             entry.label,
         )
-        for index, entry in enumerate(legend.entries)
+        for entry in legend.entries
     ]
     layer.setRenderer(_categorised("cluster_id", categories))
-    _draw_in_order(layer, "cluster_id")
-    numbers = label(layer, "cluster_id")
+    _draw_in_order(layer, "-cluster_id")
+    numbers = number_labels(layer, "cluster_id")
+    colours = ", ".join(f"'{entry.colour}'" for entry in legend.entries)
     for name, expression in (
-        (QgsPalLayerSettings.Property.Color, "darker(@symbol_color, 125)"),
+        (QgsPalLayerSettings.Property.LineAnchorPercent, "0.15 + (cluster_id * 0.37) % 0.7"),
+        (QgsPalLayerSettings.Property.ShapeFillColor, f"array({colours})[cluster_id - 1]"),
         (QgsPalLayerSettings.Property.Priority, "10 / sqrt(cluster_id)"),
+        (
+            QgsPalLayerSettings.Property.Show,
+            f"cluster_id <= {ALWAYS_NUMBERED} OR @map_scale < 10000",
+        ),
     ):
         numbers.dataDefinedProperties().setProperty(name, QgsProperty.fromExpression(expression))
     show_labels(layer, numbers)
@@ -144,7 +144,7 @@ def hotspots(visits: pd.Series, layer: QgsVectorLayer) -> None:
 
     layer.setRenderer(_graduated("visits", visits, "visits", symbol))
     _draw_in_order(layer, "-visits")
-    show_labels(layer, label(layer, "visits"))
+    show_labels(layer, number_labels(layer, "visits"))
 
 
 def _opacity(count: int, alone: float) -> float:
@@ -158,7 +158,7 @@ def _by_cluster(layer: QgsVectorLayer, legend: Legend, width: float, noise: QgsS
         for entry in legend.entries
     ]
     if legend.noise:
-        categories.append((NULL, noise, legend.noise_label))
+        categories.append(("", noise, legend.noise_label))
     layer.setRenderer(_categorised("cluster_id", categories))
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from ...core.arrays import Ints
 from ...core.clustering.groups import members, sample
 from ...core.clustering.result import Clustering
-from ...core.clustering.scale import in_metres
+from ...core.clustering.scale import is_share, is_sum
 from ...core.progress import Progress
 from ..maps import units
 from ..maps.legend import Entry, Legend
@@ -67,7 +67,7 @@ def _overviews(clustering: Clustering, entries: list[Entry], noise: Ints) -> lis
             continue
         sheet = Sheet(routes.take(here) if len(here) else others, 1080, 680)
         sheet.trips(others, NOISE, 0.25)
-        for route in here:
+        for route in here.tolist():
             entry = entries[route]
             sheet.route(routes, route, entry.colour, entry.width_mm * PIXELS_A_MM, entry.label)
         maps.append(sheet.svg())
@@ -97,7 +97,7 @@ def _card(clustering: Clustering, route: int, entry: Entry, group: Ints, time_zo
 
 
 def _cut(clustering: Clustering) -> list[Html]:
-    unit = " (m)" if in_metres(clustering.comparison) else ""
+    unit = "" if is_sum(clustering.comparison) or is_share(clustering.comparison) else " (m)"
     if clustering.linkage is not None and len(clustering.linkage):
         plot = plots.dendrogram(clustering.linkage, clustering.cut, unit)
         words = "Trips that join low down are alike. Long stems above the cut mean distinct routes."
