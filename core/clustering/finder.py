@@ -1,5 +1,6 @@
 """Finding routes among any number of trips, with a few thousand in memory at a time."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,18 +8,30 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial.distance import squareform
 
 from ..arrays import Floats, Ints
+from ..ground import slices
 from ..progress import Progress
 from .compared import MOST_STORED, Distances
-from .groups import members, sample
+from .groups import components, members, sample
 from .merging import RULES, merge_routes
 
-SURVEY = 1_500  # trips sampled to spot the busier routes
+SURVEY = 1_200  # trips sampled to spot the busier routes
 WORTHWHILE = 0.1  # the share of the remaining trips that a survey must place to earn another
-CLOSE_LOOK = 200  # trips sampled from around one route to see whether it is several
-BLOCK = 300  # neighbouring trips that are clustered together
-NEIGHBOURS = 4  # that tie a trip to its block
-DELEGATES = 5  # trips that stand for a known route among those left over
-MARGIN = 1.25  # how much further out a route's trips may lie than any that was sampled
+CLOSE_LOOK = 160  # trips sampled around a route to see whether it is one or several
+OUTLINE = 40  # trips sampled for a route's centre and width
+BLOCK = 200  # neighbouring trips that are clustered together
+NEIGHBOURS = 3  # that tie a trip to its block, or a route to those it may be a part of
+MARGIN = 1.5  # how much further out a route's trips may lie than any that was sampled
+CORE = 3  # median distances from a route's centre, within which no other route hides
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """`core` and `reach` are relative distances from the trip `centre`."""
+
+    trips: Ints
+    centre: int
+    core: float
+    reach: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,96 +47,142 @@ class Finder:
         """The members of each route."""
         trips = np.arange(len(self.sizes))
         if len(trips) <= MOST_STORED:
-            return self._merge(trips, self.min_size, progress)[0]
+            return [found for found in self._merge(trips, progress) if len(found) >= self.min_size]
         progress.info(
             f"Busy routes are found in seeded samples of {SURVEY:,} trips. All other trips are "
             "then compared with their nearest neighbours, so rare routes are found too."
         )
-        routes, left = self._busy_routes(trips, progress.part(0, 0.7))
-        routes = self._add_rare_routes(routes, left, progress.part(0.7, 1))
-        return [route for route in routes if len(route) >= self.min_size]
+        groups = self._busy_routes(trips, progress.part(0, 0.6))
+        blocks = self._blocks(_without(trips, groups), progress.part(0.6, 0.75))
+        for block, part in _each(blocks, progress.part(0.75, 0.85)):
+            groups += self._merge(block, part)
+        routes = self._joined(
+            self._outlines(groups, progress.part(0.85, 0.87)), progress.part(0.87, 0.93)
+        )
+        left = _without(trips, [route.trips for route in routes])
+        late = self._claim(left, routes, [route.reach for route in routes], progress.part(0.93, 1))
+        groups = [np.append(route.trips, more) for route, more in zip(routes, late, strict=True)]
+        return [group for group in groups if len(group) >= self.min_size]
 
-    def _busy_routes(self, trips: Ints, progress: Progress) -> tuple[list[Ints], Ints]:
-        """Routes that show in a sample, and the trips on none of them."""
-        routes, strays = [], []
+    def _busy_routes(self, trips: Ints, progress: Progress) -> list[Ints]:
+        """The cores of the routes that show in a sample."""
+        groups = []
         unplaced = trips
         while len(unplaced) > SURVEY:
             start, before = 1 - len(unplaced) / len(trips), len(unplaced)
-            crowds, unplaced = self._extend(
-                unplaced, SURVEY, RULES[self.detail].near, progress.part(start, start)
-            )
-            steps = start + np.cumsum([0, *map(len, crowds)]) / len(trips)
-            for index, crowd in enumerate(crowds):
-                part = progress.part(*steps[index : index + 2])
-                found, rest = self._extend(crowd, CLOSE_LOOK, RULES[self.detail].same, part)
-                routes += found
-                strays.append(rest)
+            waiting = progress.part(start, start)
+            routes = self._outlines(self._merge(sample(unplaced, SURVEY), waiting), waiting)
+            crowds = self._claim(unplaced, routes, [route.reach for route in routes], waiting)
+            unplaced = _without(unplaced, crowds)
+            for crowd, part in _each(crowds, progress.part(start, 1 - len(unplaced) / len(trips))):
+                found = self._merge(sample(crowd, CLOSE_LOOK), part.part(0, 0.8))
+                if len(crowd) > CLOSE_LOOK:
+                    routes = self._outlines(found, part.part(0.8, 0.9))
+                    found = self._claim(
+                        crowd, routes, [route.core for route in routes], part.part(0.9, 1)
+                    )
+                groups += found
             if len(unplaced) > (1 - WORTHWHILE) * before:
                 break
-        return routes, np.concatenate([unplaced, *strays])
-
-    def _extend(
-        self, trips: Ints, most: int, least_reach: float, progress: Progress
-    ) -> tuple[list[Ints], Ints]:
-        """The routes of a sample, with every trip within their reach; and the other trips."""
-        chosen = sample(trips, most)
-        routes, square = self._merge(chosen, min(self.min_size, 3), progress.part(0, 0.8))
-        if not routes or len(chosen) == len(trips):
-            return routes, np.setdiff1d(trips, np.concatenate([trips[:0], *routes]))
-        medoids, reach = np.empty(len(routes), np.int64), np.empty(len(routes))
-        for index, route in enumerate(routes):
-            rows = np.searchsorted(chosen, route)
-            within = square[np.ix_(rows, rows)]
-            central = within.sum(axis=1).argmin()
-            medoids[index], reach[index] = route[central], MARGIN * within[central].max()
-        closest, distances = self.distances.nearest(
-            trips, medoids, 1, progress=progress.part(0.8, 1)
-        )
-        route_of = np.zeros(len(self.sizes), np.int64)
-        route_of[medoids] = np.arange(len(routes))
-        nearest = route_of[closest[:, 0]]
-        relative = distances[:, 0] / np.sqrt(self.sizes[trips] * self.sizes[closest[:, 0]])
-        rest, *routes = members(
-            np.where(relative <= np.maximum(reach, least_reach)[nearest], nearest + 1, 0)
-        )
-        return [trips[route] for route in routes if len(route)], trips[rest]
-
-    def _add_rare_routes(self, routes: list[Ints], left: Ints, progress: Progress) -> list[Ints]:
-        """Cluster the leftovers beside a few trips of each known route, which they may join."""
-        route_of = np.full(len(self.sizes), -1)
-        for index, route in enumerate(routes):
-            route_of[route] = index
-        trips = np.sort(np.concatenate([left, *(sample(route, DELEGATES) for route in routes)]))
-        count, done = len(routes), 0
-        for block in self._blocks(trips, progress.part(0, 0.5)) if len(left) else ():
-            part = progress.part(*(0.5 + 0.5 * np.array([done, done + len(block)]) / len(trips)))
-            done += len(block)
-            for group in self._merge(block, min(self.min_size, 3), part)[0]:
-                known, new = group[route_of[group] >= 0], group[route_of[group] < 0]
-                if not len(known):
-                    route_of[new], count = count, count + 1
-                elif len(new):
-                    route_of[new] = route_of[self.distances.nearest(new, known, 1)[0][:, 0]]
-        return members(route_of + 1)[1:]
+        return groups
 
     def _blocks(self, trips: Ints, progress: Progress) -> list[Ints]:
         """Join trips to their neighbours, the closest first, for as long as they fit in a block."""
         if len(trips) <= SURVEY:
             return [trips]
-        closest, distances = self.distances.nearest(trips, trips, NEIGHBOURS + 1, progress=progress)
-        order = np.argsort((distances / self.sizes[trips, None]).ravel(), kind="stable")
-        a, b = order // (NEIGHBOURS + 1), np.searchsorted(trips, closest.ravel()[order])
+        closest, relative = self._nearest(trips, trips, NEIGHBOURS + 1, progress.part(0, 0.9))
+        order = np.argsort(relative.ravel(), kind="stable")
+        links = np.column_stack((order // (NEIGHBOURS + 1), closest.ravel()[order]))
         blocks = DisjointSet(range(len(trips)))
-        for done, (first, second) in enumerate(zip(a.tolist(), b.tolist(), strict=True)):
-            if done % 10_000 == 0:
-                progress(1.0)
-            if blocks.subset_size(first) + blocks.subset_size(second) <= BLOCK:
-                blocks.merge(first, second)
+        for some in slices(len(links), progress.part(0.9, 1)):
+            for a, b in links[some].tolist():
+                if blocks.subset_size(a) + blocks.subset_size(b) <= BLOCK:
+                    blocks.merge(a, b)
         return [trips[sorted(block)] for block in blocks.subsets()]
 
-    def _merge(self, trips: Ints, min_size: int, progress: Progress) -> tuple[list[Ints], Floats]:
-        square = squareform(self.distances.matrix(trips, progress=progress.part(0, 0.7)))
+    def _joined(self, routes: list[Route], progress: Progress) -> list[Route]:
+        """Routes that different samples or blocks found parts of, made whole."""
+        if len(routes) < 2:
+            return routes
+        centres, reach = np.array([r.centre for r in routes]), np.array([r.reach for r in routes])
+        closest, relative = self._nearest(centres, centres, NEIGHBOURS + 1, progress.part(0, 0.1))
+        a, rank = np.nonzero(relative <= reach[:, None] + reach[closest])
+        pairs = np.unique(np.sort(np.column_stack((a, closest[a, rank]))), axis=0)
+        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+        same = [
+            self._are_one(routes[a], routes[b], part)
+            for (a, b), part in _each(list(pairs), progress.part(0.1, 0.6))
+        ]
+        if not any(same):
+            return routes
+        wholes = members(components(len(routes), *pairs[same].T))
+        kept = [routes[parts[0]] for parts in wholes if len(parts) == 1]
+        joined = [
+            np.sort(np.concatenate([routes[part].trips for part in parts]))
+            for parts in wholes
+            if len(parts) > 1
+        ]
+        return self._joined(
+            kept + self._outlines(joined, progress.part(0.6, 0.7)), progress.part(0.7, 1)
+        )
+
+    def _are_one(self, first: Route, second: Route, progress: Progress) -> bool:
+        sides = [sample(route.trips, CLOSE_LOOK // 2) for route in (first, second)]
+        return any(
+            all(np.isin(side, group).mean() > 0.5 for side in sides)
+            for group in self._merge(np.sort(np.concatenate(sides)), progress)
+        )
+
+    def _outlines(self, groups: list[Ints], progress: Progress) -> list[Route]:
+        rules, routes = RULES[self.detail], []
+        for trips, part in _each(groups, progress):
+            chosen = sample(trips, OUTLINE)
+            square = self._square(chosen, part)
+            central = square.sum(axis=1).argmin()
+            farthest, usual = MARGIN * square[central].max(), np.median(square[central])
+            core = max(min(CORE * usual, farthest), rules.same)
+            routes.append(Route(trips, chosen[central], core, max(farthest, rules.near)))
+        return routes
+
+    def _claim(
+        self, trips: Ints, routes: list[Route], limits: list[float], progress: Progress
+    ) -> list[Ints]:
+        """For each route, the trips that are nearest to it and within its limit."""
+        if not routes or not len(trips):
+            return [trips[:0] for _ in routes]
+        centres = np.array([route.centre for route in routes])
+        closest, relative = (found[:, 0] for found in self._nearest(trips, centres, 1, progress))
+        inside = relative <= np.array(limits)[closest]
+        return [trips[inside][group] for group in members(closest[inside], len(routes))]
+
+    def _nearest(
+        self, trips: Ints, others: Ints, k: int, progress: Progress
+    ) -> tuple[Ints, Floats]:
+        """Places in `others`, and relative distances."""
+        closest, distances = self.distances.nearest(trips, others, k, progress=progress)
+        order = np.argsort(others)
+        places = order[np.searchsorted(others, closest, sorter=order)]
+        return places, distances / np.sqrt(self.sizes[trips, None] * self.sizes[closest])
+
+    def _merge(self, trips: Ints, progress: Progress) -> list[Ints]:
+        if len(trips) < 2:
+            return []
+        square = self._square(trips, progress.part(0, 0.7))
+        routes = merge_routes(square, self.detail, min(self.min_size, 3), progress.part(0.7, 1))
+        return [trips[route] for route in routes]
+
+    def _square(self, trips: Ints, progress: Progress) -> Floats:
         roots = np.sqrt(self.sizes[trips])
-        square /= np.outer(roots, roots)
-        routes = merge_routes(square, self.detail, min_size, progress.part(0.7, 1))
-        return [trips[route] for route in routes], square
+        return squareform(self.distances.matrix(trips, progress=progress)) / np.outer(roots, roots)
+
+
+def _without(trips: Ints, groups: list[Ints]) -> Ints:
+    return trips[~np.isin(trips, np.concatenate([trips[:0], *groups]))]
+
+
+def _each(groups: Sequence[Ints], progress: Progress) -> Iterator[tuple[Ints, Progress]]:
+    """The groups that are not empty, each with its share of the progress."""
+    total, done = sum(map(len, groups)), 0
+    for group in filter(len, groups):
+        yield group, progress.part(done / total, (done + len(group)) / total)
+        done += len(group)

@@ -19,9 +19,10 @@ def numbered_by_size(labels: Ints) -> Ints:
     return np.where(labels == NOISE, NOISE, numbers[codes])
 
 
-def members(labels: Ints) -> list[Ints]:
-    """The indices that carry each label from 0 up, in rising order."""
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+def members(labels: Ints, count: int = 0) -> list[Ints]:
+    """The indices that carry each label from 0 up, in rising order; for at least `count` labels."""
+    ends = np.cumsum(np.bincount(labels, minlength=count))
+    return np.split(np.argsort(labels, kind="stable"), ends[:-1])
 
 
 def components(count: int, a: Ints, b: Ints) -> Ints:

@@ -25,14 +25,15 @@ class Rules:
 
 RULES = {
     "coarser": Rules(same=0.08, near=0.12, apart=0.45, grains=40, valley=4),
-    "normal": Rules(same=0.01, near=0.04, apart=0.28, grains=15, valley=3),
+    "normal": Rules(same=0.01, near=0.04, apart=0.3, grains=15, valley=3),
     "finer": Rules(same=0.003, near=0.015, apart=0.12, grains=6, valley=2),
 }
-GAP = 4  # spreads between two groups; the halves of an evenly filled band lie at 3
+GAP = 2  # spreads of empty space that part two groups
 ISOLATION = 2  # spreads from a loose group to the next; chance groups lie at about 1.5
 OWN_GRAINS = 2
 NEIGHBOURHOOD = 100  # trips
-VALLEY_SIZE, VALLEY_SPREADS = 5, 1.5  # below these a valley cannot be told from chance
+OVERLAP = 1.5  # groups within this many spreads are too mingled to be parted
+VALLEY_SIZE = 5  # trips on either side
 
 
 def merge_routes(square: Floats, detail: str, min_size: int, progress: Progress) -> list[Ints]:
@@ -95,26 +96,41 @@ class _Groups:
         distance, rules = self.between[a, b], self.rules
         if distance <= rules.same:
             return False
-        own, around = np.exp(self.log_grains[a])
-        if distance > max(rules.grains * min(own, around), OWN_GRAINS * own):
+        if distance > self._width_limit(a):
             return True
         if self.size[b] < self.least:
             return False
-        tighter, looser = sorted((self.spread[a], self.spread[b]))
-        if distance > GAP * looser * _doubt(self.size[a] + self.size[b] - 2):
+        if distance > self._width_limit(b):
             return True
-        return (
+        if distance <= OVERLAP * min(self.spread[a], self.spread[b]):
+            return False
+        return self._gap_parts(a, b) or (
             self.size[b] >= VALLEY_SIZE
-            and distance > VALLEY_SPREADS * tighter
+            and distance > 2 * rules.same
             and valley_depth(self.square, self.members[a], self.members[b]) > rules.valley
+        )
+
+    def _width_limit(self, group: int) -> float:
+        own, around = np.exp(self.log_grains[group])
+        return max(self.rules.grains * min(own, around), OWN_GRAINS * own)
+
+    def _gap_parts(self, a: int, b: int) -> bool:
+        """No trip of one group comes near the other, and neither is a mere fringe of the other."""
+        spreads, evidence = self.spread[[a, b]], self.size[[a, b]] - 1
+        wide = GAP * np.average(spreads, weights=evidence) * _doubt(evidence.sum())
+        if self.between[a, b] <= max(wide, OVERLAP * spreads.max()):
+            return False
+        return self.square[np.ix_(self.members[a], self.members[b])].min() > max(
+            wide, self.rules.same
         )
 
     def is_route(self, group: int) -> bool:
         """Its trips repeat closely, or it stands clear of all others. Else it formed by chance."""
-        if np.exp(self.log_grains[group, 0]) <= self.rules.near:
+        grain = np.exp(self.log_grains[group, 0])
+        if grain <= self.rules.near:
             return True
-        clearance = ISOLATION * self.spread[group] * _doubt(self.size[group] - 1)
-        return self.between[group].min() > clearance
+        width = min(self.spread[group], OWN_GRAINS * grain)
+        return self.between[group].min() > ISOLATION * width * _doubt(self.size[group] - 1)
 
     def refuse(self, a: int, b: int) -> None:
         self.open[a, b] = self.open[b, a] = False
