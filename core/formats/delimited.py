@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import IO
 
 import numpy as np
@@ -173,7 +174,7 @@ def _read_cells(
         places = np.r_[np.delete(np.arange(fitting + len(odd)), list(odd)), list(padded)]
         table = table.unify_dictionaries().take(np.argsort(places, kind="stable"))
     if all(cells.null_count for cells in table.columns):
-        table = table.filter(np.any([cells.is_valid() for cells in table.columns], axis=0))
+        table = table.filter(reduce(pc.or_, (cells.is_valid() for cells in table.columns)))
     return table, ragged + _swallowed(table, layout)
 
 

@@ -6,7 +6,7 @@ import os
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +19,7 @@ from ..tracks import Tracks
 from .assemble import assemble
 from .coordinates import possible
 from .delimited import read_csv, read_plt
-from .gpx import read_gpx
+from .gpx import read_gpx, read_gpx_together
 from .layer_files import open_layer
 from .read_features import read_layer
 from .recorded import Recorded, join
@@ -30,6 +30,7 @@ PathLike = str | os.PathLike[str]
 
 LARGEST_GPX = 512 << 20
 PIECE = 1 << 22
+SMALL_GPX, BATCH = 1 << 17, 20
 MOST_WARNINGS = 50
 # zipfile raises RuntimeError for a password and for a method that it lacks.
 BROKEN = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, csv.Error)
@@ -96,15 +97,20 @@ def _read_entries(
 ) -> list[Recorded]:
     parts, failures, log = [], [], _Log(progress)
     done, total = 0, sum(entry.size + 1 for entry in entries)
-    for entry in entries:
-        share = replace(progress.part(done / total, (done + entry.size) / total), log=log)
-        done += entry.size + 1
-        log.file = entry.name
-        share(0)
-        try:
-            parts.append(_read_entry(entry, reading, share, numbers))
-        except TrajLabError as error:
-            failures.append(type(error)(f"{entry.name}: {error}"))
+    for batch in _batches(entries):
+        progress(done / total)
+        if len(batch) > 1 and (together := _read_together(batch)):
+            parts.append(together)
+            done += sum(entry.size + 1 for entry in batch)
+            continue
+        for entry in batch:
+            share = replace(progress.part(done / total, (done + entry.size) / total), log=log)
+            done += entry.size + 1
+            log.file = entry.name
+            try:
+                parts.append(_read_entry(entry, reading, share, numbers))
+            except TrajLabError as error:
+                failures.append(type(error)(f"{entry.name}: {error}"))
     if not parts:
         more = f" None of the other {len(failures) - 1:,} files can be read either."
         raise type(failures[0])(str(failures[0]) + more * (len(failures) > 1))
@@ -116,10 +122,41 @@ def _read_entries(
     return parts
 
 
+def _batches(entries: list[Entry]) -> Iterator[list[Entry]]:
+    """Runs of small GPX files, for which the cost of starting on a file outweighs its points."""
+    batch: list[Entry] = []
+    for entry in entries:
+        is_small = entry.kind == ".gpx" and entry.size < SMALL_GPX and not entry.is_gzip
+        if batch and (not is_small or len(batch) == BATCH):
+            yield batch
+            batch = []
+        if is_small:
+            batch.append(entry)
+        else:
+            yield [entry]
+    if batch:
+        yield batch
+
+
+def _read_together(entries: list[Entry]) -> Recorded | None:
+    try:
+        with ExitStack() as stack:
+            documents = [entry.open(stack).read() for entry in entries]
+    except BROKEN:
+        return None
+    found = read_gpx_together(documents, [entry.stem for entry in entries])
+    if found is None:
+        return None
+    recorded, files = found
+    recorded.table["source_file"] = [entries[file].name for file in files]
+    return recorded
+
+
 def _read_entry(
     entry: Entry, reading: Reading, progress: Progress, numbers: Collection[int] | None
 ) -> Recorded:
-    name = entry.unpacked_name.with_suffix("").as_posix()
+    progress(0)
+    name = entry.stem
     if entry.kind in LAYERS and entry.path:
         features = open_layer(entry.path, progress.part(0, 0.5))
         return read_layer(features, name, reading, progress.part(0.5, 1))
@@ -135,9 +172,10 @@ def _read_entry(
                 recorded = read_plt(stream, entry.size, name, progress)
             else:
                 recorded = read_csv(stream, entry.size, name, reading, progress)
+                # Checked here, so that one mislabelled table does not spoil the other files.
+                possible(recorded.x, recorded.y, recorded.crs)
     except BROKEN as error:
         raise InputError(f"It cannot be opened: {error}.") from None
-    possible(recorded.x, recorded.y, recorded.crs)  # one mislabelled file must not spoil the rest
     if "source_file" not in recorded.attributes:
         recorded.table["source_file"] = [entry.name] * len(recorded.counts)
     return recorded

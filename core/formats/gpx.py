@@ -10,15 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Bools, Floats, Ints
-from ..errors import InputError
+from ..errors import InputError, TrajLabError
 from ..ground import WGS84
 from ..progress import Progress
-from .columns import free_names
 from .recorded import Columns, Recorded
 from .schema import IDS
 from .times import parse_times
-from .values import is_blank, parse_numbers
-from .xml_tags import NOT_GPX, POINTS, Elements, index_elements
+from .values import filled, parse_numbers
+from .xml_tags import NOT_GPX, POINTS, Elements, index_elements, index_plain
 
 TRACK_FIELDS = ("name", "type", "desc", "cmt", "src")
 
@@ -33,6 +32,34 @@ def read_gpx(
     elements = index_elements(document, progress)
     if not elements.named("gpx").any():
         raise InputError(NOT_GPX)
+    file_of = np.zeros(len(elements.kind), np.int64)
+    return _recordings(elements, file_of, [name], numbers, progress)[0]
+
+
+def read_gpx_together(documents: list[bytes], names: list[str]) -> tuple[Recorded, Ints] | None:
+    """Small files in one pass, with each recording's file. None if any needs a word of its own."""
+    warnings: list[str] = []
+    try:
+        elements = index_plain(documents)
+        if elements is None:
+            return None
+        is_root = elements.level == 0
+        if is_root.sum() != len(names) or not elements.named("gpx")[is_root].all():
+            return None
+        progress = Progress(log=lambda _, text: warnings.append(text))
+        recorded, files = _recordings(elements, np.cumsum(is_root) - 1, names, None, progress)
+    except TrajLabError:
+        return None
+    return None if warnings or len(set(files)) < len(names) else (recorded, files)
+
+
+def _recordings(
+    elements: Elements,
+    file_of: Ints,
+    names: list[str],
+    numbers: Collection[int] | None,
+    progress: Progress,
+) -> tuple[Recorded, Ints]:
     is_track = elements.named("trk", "rte")
     track_of = _container(elements, is_track)
     is_point = elements.named(*POINTS) & (track_of >= 0)
@@ -42,35 +69,44 @@ def read_gpx(
         held = f"only waypoints ({waypoints:,})" if waypoints else "no points"
         raise InputError(f"It holds {held}, and a trajectory needs a track or a route.")
     progress(0.6)
-
     lon, lat = map(parse_numbers, elements.attributes(points, "lon", "lat"))
-    point_of = _container(elements, is_point)
-    t, z, attributes = _point_values(elements, points, point_of, progress)
+    lon[np.abs(lon) > 360] = lat[np.abs(lat) > 90] = np.nan
+    t, z, attributes = _point_values(elements, points, _container(elements, is_point), progress)
 
     counts = np.bincount(track_of[points], minlength=is_track.sum())
-    filled = np.flatnonzero(counts)
-    ids = [name] if len(filled) == 1 else [f"{name}/{n + 1}" for n in range(len(filled))]
-    table: Columns = {"trajectory_id": ids}
-    track_level = elements.level[is_track][track_of]
-    own = np.flatnonzero(elements.is_leaf & (track_of >= 0) & (elements.level == track_level + 1))
-    for element, text in zip(own, elements.text(own).to_pylist(), strict=True):
-        field, track = elements.names[elements.kind[element]], track_of[element]
-        if field in TRACK_FIELDS and counts[track] and text.strip():
-            values = table.setdefault(field, [None] * len(filled))
-            values[np.searchsorted(filled, track)] = html.unescape(text.strip())
+    used = np.flatnonzero(counts)
+    files = file_of[is_track][used]
+    in_file, places = np.bincount(files), np.arange(len(files)) - np.searchsorted(files, files)
+    ids = [
+        names[file] if in_file[file] == 1 else f"{names[file]}/{place + 1}"
+        for file, place in zip(files, places, strict=True)
+    ]
+    table = {"trajectory_id": ids, **_track_values(elements, is_track, track_of, used)}
 
-    names = free_names(attributes, (*IDS, "source_file"))
-    names = [f"point_{field}" if field in TRACK_FIELDS else field for field in names]
-    attributes = dict(zip(names, attributes.values(), strict=True))
-    lon[np.abs(lon) > 360] = lat[np.abs(lat) > 90] = np.nan
     wanted, rows = np.ones(len(counts), bool), None
     if numbers is not None:
         is_trk = elements.named("trk")[is_track]
         wanted = is_trk & np.isin(np.cumsum(is_trk) - 1, list(numbers))
         rows = np.flatnonzero(np.repeat(wanted, counts))
     left_out = Counter({"tracks with no points": int((wanted & (counts == 0)).sum())})
-    counts = (counts * wanted)[filled]
-    return Recorded(lon, lat, t, z, counts, table, WGS84, attributes, rows, left_out=left_out)
+    counts = (counts * wanted)[used]
+    recorded = Recorded(lon, lat, t, z, counts, table, WGS84, attributes, rows, left_out=left_out)
+    return recorded, files
+
+
+def _track_values(elements: Elements, is_track: Bools, track_of: Ints, used: Ints) -> Columns:
+    """The name, type and descriptions of the `used` tracks."""
+    own = np.flatnonzero(elements.named(*TRACK_FIELDS) & elements.is_leaf & (track_of >= 0))
+    own = own[elements.level[own] == elements.level[is_track][track_of[own]] + 1]
+    own = own[np.isin(track_of[own], used)]
+    table: Columns = {}
+    places, texts = np.searchsorted(used, track_of[own]), elements.text(own).to_pylist()
+    for kind, place, text in zip(elements.kind[own], places, texts, strict=True):
+        if text.strip():
+            if elements.names[kind] not in table:
+                table[elements.names[kind]] = [None] * len(used)
+            table[elements.names[kind]][place] = html.unescape(text.strip())
+    return table
 
 
 def _container(elements: Elements, chosen: Bools) -> Ints:
@@ -97,6 +133,8 @@ def _point_values(
             name = f"extension_{name}"
         if name in ("extensions", *POINTS):  # empty ones
             continue
+        if name in (*TRACK_FIELDS, *IDS):
+            name = f"point_{name}"
         chosen = chosen[np.diff(point_of[chosen], prepend=-1) > 0]  # a point's first of its name
         text = elements.text(chosen)
         if name == "time":
@@ -109,7 +147,7 @@ def _point_values(
         unread = np.isnan(numbers)
         if name == "ele":
             z = _spread(numbers, point_of[chosen], count)
-        elif name not in TRACK_FIELDS and (not unread.any() or is_blank(text.filter(unread)).all()):
+        elif not name.startswith("point_") and not (unread.any() and filled(text, unread)):
             attributes[name] = _spread(numbers, point_of[chosen], count)
         else:
             attributes[name] = _spread_text(text, point_of[chosen], count)

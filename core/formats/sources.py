@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -47,16 +47,17 @@ class Entry:
     path: Path | None = None
 
     @property
-    def unpacked_name(self) -> PurePosixPath:
-        return PurePosixPath(self.name[:-3] if self.is_gzip else self.name)
-
-    @property
     def is_gzip(self) -> bool:
         return self.name.lower().endswith(".gz")
 
-    @property
+    @cached_property
     def kind(self) -> str:
-        return self.unpacked_name.suffix.lower()
+        """The suffix, in lower case and without ".gz"."""
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def stem(self) -> str:
+        return self.name[: len(self.name) - len(self.kind) - len(".gz") * self.is_gzip]
 
     def open(self, stack: ExitStack) -> IO[bytes]:
         stream = stack.enter_context(self.open_packed())
@@ -84,10 +85,11 @@ def list_entries(paths: Sequence[Path], stack: ExitStack) -> tuple[list[Entry], 
         if not given.exists():
             raise InputError(f"There is no file or folder {str(given)!r}.")
         for path in _walk(given) if given.is_dir() else [given]:
-            if path.resolve() in seen:
+            if path.absolute() in seen:
                 continue
-            seen.add(path.resolve())
+            seen.add(path.absolute())
             name = path.name if path == given else path.relative_to(given).as_posix()
+            name = os.fsencode(name).decode(errors="replace")
             size = path.stat().st_size
             entry = Entry(name, size, partial(_open, path), Allowance(size), path)
             readable = (*PLAIN_SUFFIXES, ".zip", *(*LAYERS, ".txt") * (path == given))

@@ -10,7 +10,7 @@ from ..progress import Progress
 from . import columns
 from .settings import Reading
 from .times import Times, read_times, unix_unit
-from .values import as_numbers, as_text, is_blank, join_text, spread_sample
+from .values import as_numbers, as_text, filled, join_text, spread_sample
 
 CLOCK = r"^\s*\d\d?:\d\d"
 DATE_AND_CLOCK = r"^\s*\d{1,4}[-/. ]\w+[-/. ]\d{1,4}[T\s,]+\d\d?:\d\d"
@@ -50,11 +50,11 @@ def find_times(
 
 def _guess_fields(frame: pd.DataFrame) -> list[str]:
     """Columns that are named as times are and look like them, then those that do either."""
-    filled = [name for name in frame.columns if frame[name].notna().any()]
-    named = columns.matching(filled, columns.TIME)
+    names = [name for name in frame.columns if frame[name].notna().any()]
+    named = columns.matching(names, columns.TIME)
     if sure := [name for name in named if _holds_times(frame[name])]:
         return sure
-    variety = {n: spread_sample(frame[n]).nunique() for n in filled if _holds_times(frame[n])}
+    variety = {n: spread_sample(frame[n]).nunique() for n in names if _holds_times(frame[n])}
     # A trip's start or the moment of export varies less than the time of its points.
     variety |= {name: spread_sample(frame[name]).nunique() - 0.5 for name in named}
     return sorted(variety, key=lambda name: -variety[name])
@@ -70,6 +70,5 @@ def _holds_times(column: pd.Series) -> bool:
 
 
 def _mostly_matches(column: pd.Series, pattern: str) -> bool:
-    sample = as_text(spread_sample(column))
-    matches = pc.match_substring_regex(sample.filter(~is_blank(sample)), pattern)
+    matches = pc.match_substring_regex(filled(as_text(spread_sample(column))), pattern)
     return matches.true_count > len(matches) / 2

@@ -12,7 +12,7 @@ from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..ground import slices
 from ..progress import UNWATCHED, Progress
-from .values import as_numbers, as_text, is_blank, parse_numbers, spread_sample
+from .values import as_numbers, as_text, filled, parse_numbers, spread_sample
 
 DAY = 86400
 # Numbers in this range are taken for Unix seconds: the years 1979 to 2099.
@@ -67,7 +67,7 @@ def read_times(
         _from_format(text, time_format, progress) if time_format else parse_times(text, progress)
     )
     if times.unreadable > MOST_UNREADABLE * len(text):
-        example = text.filter(np.isnan(times.seconds) & ~is_blank(text))[0].as_py()
+        example = filled(text, np.isnan(times.seconds))[0].as_py()
         raise InputError(
             f"{example[:60]!r} in the column {column.name!r} cannot be read as a date and time. "
             "Set TIME_FORMAT to the column's pattern, such as %d/%m/%Y %H:%M:%S, or choose "
@@ -113,7 +113,7 @@ def _from_parts(text: pa.Array, progress: Progress) -> Times:
         dates.append(date.dictionary_encode())
     days = pa.chunked_array(dates).unify_dictionaries().combine_chunks()
     seconds += _midnights(days.dictionary.to_pandas(), days.indices.to_numpy())
-    return Times(seconds, zoneless, _unreadable(text, seconds))
+    return Times(seconds, zoneless, len(filled(text, np.isnan(seconds))))
 
 
 def in_zone(times: Times, zone: str, track: Ints, progress: Progress = UNWATCHED) -> Floats:
@@ -229,7 +229,7 @@ def _from_format(text: pa.Array, pattern: str, progress: Progress = UNWATCHED) -
         except (ValueError, re.error) as error:
             raise InputError(f"TIME_FORMAT is no pattern like %d/%m/%Y %H:%M: {error}") from None
         seconds[block] = _from_datetimes(stamps).seconds
-    return Times(seconds, np.full(len(text), not zoned), _unreadable(text, seconds))
+    return Times(seconds, np.full(len(text), not zoned), len(filled(text, np.isnan(seconds))))
 
 
 def _blank_placeholders(seconds: Floats) -> None:
@@ -274,7 +274,3 @@ def _offset(zone: str) -> int:
     """Seconds ahead of UTC."""
     found = re.search(r"([-+])(\d\d?):?(\d\d)?$", zone)
     return int(found[1] + "1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60) if found else 0
-
-
-def _unreadable(text: pa.Array, seconds: Floats) -> int:
-    return int((~is_blank(text.filter(np.isnan(seconds)))).sum())

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 # No leading zero and at most 15 digits: anything else is a code that a number would spoil.
@@ -42,9 +42,15 @@ def codes_of(column: pd.Series) -> Ints:
     return pd.factorize(column, use_na_sentinel=False)[0]
 
 
-def is_blank(text: pa.Array) -> np.ndarray:
+def is_blank(text: pa.Array) -> Bools:
     plain = pc.utf8_lower(pc.utf8_trim_whitespace(text)).fill_null("")
     return pc.is_in(plain, BLANKS.cast(text.type)).to_numpy(zero_copy_only=False)
+
+
+def filled(text: pa.Array, among: Bools | None = None) -> pa.Array:
+    """The cells that are not blank, of all or of those under a mask."""
+    text = text if among is None else text.filter(pa.array(among))
+    return text.filter(pa.array(~is_blank(text)))
 
 
 def parse_numbers(text: pa.Array) -> Floats:
@@ -78,18 +84,17 @@ def as_numbers(column: pd.Series) -> Floats:
 def typed(column: pd.Series) -> pd.Series:
     """A categorical column of text as booleans, integers or decimals, if all its cells are."""
     words = as_text(column.cat.categories.to_series())
-    if not _all_match(words[:8].filter(~is_blank(words[:8])), f"(?i)^(true|false)$|{PLAIN_NUMBER}"):
+    if not _all_match(filled(words[:8]), f"(?i)^(true|false)$|{PLAIN_NUMBER}"):
         return column
-    blank = is_blank(words)
-    filled = pc.utf8_lower(words.filter(~blank))
-    if not len(filled):
+    cells = pc.utf8_lower(filled(words))
+    if not len(cells):
         return column
-    if _all_match(filled, "^(true|false)$"):
+    if _all_match(cells, "^(true|false)$"):
         values = pd.array(pc.equal(pc.utf8_lower(words), "true").to_pandas(), "boolean")
-        values[blank] = pd.NA
-    elif _all_match(filled, PLAIN_NUMBER) and not _may_be_thousands(filled):
+        values[is_blank(words)] = pd.NA
+    elif _all_match(cells, PLAIN_NUMBER) and not _may_be_thousands(cells):
         values = parse_numbers(words)
-        if _all_match(filled, r"^-?\d+$"):
+        if _all_match(cells, r"^-?\d+$"):
             values = pd.array(values, "Int64")
     else:
         return column

@@ -6,6 +6,7 @@ decoding and the recovery.
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,8 +21,10 @@ from .wkb import at_every_byte
 DEEPEST = 100
 EDGE = 1 << 16  # bytes at each end in which a DOCTYPE and the closing tag are looked for
 POINTS = ("trkpt", "rtept")
-PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>)?(?:\s*<!--.*?-->)*", re.DOTALL)
+DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?\s*<\?xml[^>]*>")
+COMMENT_OR_CDATA = re.compile(rb"<!(?:--.*?(?:-->|\Z)|\[CDATA\[(.*?)(?:]]>|\Z))", re.DOTALL)
 NOT_GPX = "It is not a GPX file: it has no <gpx> element. Export it again."
+DAMAGED = "It is too damaged to be read as XML. Export it again."
 OTHER_ENCODING = re.compile(rb"encoding\s*=\s*\S(?!utf-?8)", re.IGNORECASE)
 
 
@@ -62,39 +65,41 @@ class Elements:
 
 def index_elements(document: bytes, progress: Progress) -> Elements:
     """Warns if the document is damaged, and gives what could be recovered."""
-    elements = _index(document) if _is_plain(document) else None
-    elements = elements or _index(_rewrite(document, progress))
+    elements = index_plain([document]) or _index(_rewrite(document, progress))
     if elements is None:
-        raise InputError("It is too damaged to be read as XML. Export it again.")
+        raise InputError(DAMAGED)
     return elements
 
 
-def _is_plain(document: bytes) -> bool:
-    """ASCII or UTF-8, with every attribute written as name="value"."""
-    declaration = document[: _prologue(document)]
-    data = np.frombuffer(document, np.uint8)[len(declaration) :]
+def index_plain(documents: Sequence[bytes]) -> Elements | None:
+    """The documents as one, if all are whole, in UTF-8 and write attributes as name="value"."""
+    bodies: list[bytes | memoryview] = []
+    for document in documents:
+        declaration = DECLARATION.match(document)
+        start = declaration.end() if declaration else 0
+        if OTHER_ENCODING.search(document, 0, start) and not document.isascii():
+            return None
+        body = memoryview(document)[start:]
+        bodies.append(COMMENT_OR_CDATA.sub(_as_text, body) if b"!" in document else body)
+    data = np.frombuffer(bodies[0] if len(bodies) == 1 else b"".join(bodies), np.uint8)
     equals = np.flatnonzero(data[:-1] == ord("="))
     before, after = data[equals - 1], data[equals + 1]
     if ((before <= ord(" ")) | (after <= ord(" ")) | (after == ord("'"))).any():
-        return False
-    if document.isascii():
-        return True
+        return None
     try:
         _pieces(data, np.array([0, len(data)], np.int64)).validate(full=True)
     except pa.ArrowInvalid:
-        return False
-    return not OTHER_ENCODING.search(declaration)
+        return None
+    return _index(data)
 
 
-def _prologue(document: bytes) -> int:
-    """The length of the byte-order mark, the XML declaration and the comments after it."""
-    found = PROLOGUE.match(document)
-    return found.end() if found else 0
+def _as_text(found: re.Match[bytes]) -> bytes:
+    return (found[1] or b"").replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b">", b"&gt;")
 
 
-def _index(document: bytes) -> Elements | None:
+def _index(markup: bytes | np.ndarray) -> Elements | None:
     """None unless the document is balanced tags and text, and nothing else."""
-    data = np.frombuffer(document, np.uint8)[_prologue(document) :]
+    data = np.frombuffer(markup, np.uint8)
     marks = np.flatnonzero((data | 2) == ord(">"))  # "<" and ">" differ in this bit alone
     opens, closes = marks[::2], marks[1::2]
     if len(data) < 8 or not len(marks) or len(marks) % 2:
@@ -149,7 +154,7 @@ def _rewrite(document: bytes, progress: Progress) -> bytes:
     if any("depth" in error.message for error in errors):
         raise LimitError(_too_deep())
     if root is None:
-        raise InputError(NOT_GPX)
+        raise InputError(DAMAGED if b"<gpx" in document[:EDGE] else NOT_GPX)
 
     is_cut = b"gpx>" not in document[-EDGE:].replace(b"\0", b"")
     if errors and is_cut:

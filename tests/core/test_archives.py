@@ -81,6 +81,26 @@ def test_unreadable_and_foreign_files_are_named_and_the_rest_read(tmp_path):
     assert "2 .fit, 1 .tcx." in log
 
 
+@pytest.mark.parametrize(
+    "odd",
+    [RIDE, RIDE[:400], RIDE + RIDE, gpx(""), gpx(trk([trkpt(0, "soon"), trkpt(1)])), "<kml/>"],
+    ids=["none", "cut off", "two in one", "no points", "a bad time", "not GPX"],
+)
+def test_small_files_give_the_same_together_as_one_by_one(tmp_path, monkeypatch, odd):
+    pulse = trk((trkpt(i, inside=f"<hr>{i}</hr>") for i in range(3)), "pulse")
+    for name, content in zip(
+        "abcd", (gpx(trk([]) + trk() + pulse), odd, gpx(pulse), RIDE), strict=True
+    ):
+        write(tmp_path / f"{name}.gpx", content)
+    together, log = read_logged(tmp_path)
+    monkeypatch.setattr(files, "SMALL_GPX", 0)
+    singly, single_log = read_logged(tmp_path)
+    assert_same_points(together, singly)
+    assert together.table.equals(singly.table)
+    assert together.source.attributes.equals(singly.source.attributes)
+    assert log == single_log
+
+
 def test_nothing_to_read_is_an_error(tmp_path):
     with pytest.raises(InputError, match="no file or folder"):
         read(tmp_path / "missing")
