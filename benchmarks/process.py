@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.formats.features import Features
-from ..processing_provider.layers.columns import fields_of, storable
+from ..processing_provider.layers.columns import storable
 from ..processing_provider.layers.destination import Place
-from ..processing_provider.layers.writing import GeoPackageWriter
-from ..tools.headless import start_qgis
+from ..processing_provider.layers.geopackage import GeoPackageWriter
 
 # A child's peak memory starts at its parent's, so a small process in between asks for it.
 MEASURE = """
@@ -83,20 +82,8 @@ def cancel(name: str, after: float, **parameters: object) -> str:
 
 def save(features: Features, path: Path) -> Path:
     """As a GeoPackage, to be a benchmark's input."""
-    from qgis.core import (
-        QgsCoordinateReferenceSystem,
-        QgsProcessingContext,
-        QgsProcessingUtils,
-        QgsWkbTypes,
-    )
-
-    start_qgis()
-    table, kind = storable(features.attributes), QgsWkbTypes.parseType(features.geometry_type)
-    crs = QgsCoordinateReferenceSystem(features.crs)
-    QgsProcessingUtils.createFeatureSink(
-        str(path), QgsProcessingContext(), fields_of(table), kind, crs
-    )
-    writer = GeoPackageWriter(Place(path))
+    table = storable(features.attributes)
+    writer = GeoPackageWriter(Place(path), table, features)
     writer.add(table, features.wkb)
     writer.close()
     return path

@@ -129,12 +129,13 @@ class Algorithm(Described):
                 raise self._refusal
             job_class, outputs_class = Worker(feedback).run(_import_machinery)
             self._outputs = outputs_class(self, given, context)
-            self._outputs.check(self._values)
             job = job_class(self._values, self._outputs, worker, feedback)
             try:
+                self._outputs.check(self._values)
                 results = worker.run(lambda: job.run(self.work))
             except BaseException:
                 self._outputs.discard()
+                self._release()
                 raise
         results = {
             each.name: self._values[each.name] for each in self.PARAMETERS if each.is_chosen
@@ -156,9 +157,13 @@ class Algorithm(Described):
                 write_project(self._values["PROJECT"], self._outputs.map_layers().values(), basemap)
         if basemap is not None:
             add_basemap_on_loading(basemap, self._outputs.layers["OUTPUT"].uri, context)
-        # The inputs hold their files open for as long as they live.
-        del self._values, self._outputs
+        self._release()
         return {}
+
+    def _release(self) -> None:
+        """Let go of QGIS's objects now. They hold files open, and a job may outlive its run."""
+        self._values.clear()
+        self._outputs.release()
 
 
 def _import_machinery() -> tuple[Any, Any]:

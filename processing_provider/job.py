@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from qgis.core import QgsProcessingFeedback, QgsWkbTypes
+from qgis.core import QgsProcessingFeedback
 
 from ..core.errors import InputError
 from ..core.formats.features import Features
@@ -23,7 +23,7 @@ from ..core.jit import announce_compiling
 from ..core.progress import Progress
 from ..core.similarity.settings import Comparison
 from ..core.tracks import Tracks
-from .layers.columns import fields_of, storable
+from .layers.columns import storable
 from .layers.destination import check_room
 from .layers.origin import Origin
 from .layers.reading import read_layer
@@ -196,8 +196,7 @@ class Job:
         for block in blocks:
             table = storable(block.attributes)
             if writer is None:
-                kind = QgsWkbTypes.parseType(block.geometry_type.replace("None", "NoGeometry"))
-                writer = self.in_qgis(create, name, fields_of(table), kind, block.crs, style)
+                writer = self.in_qgis(create, name, table, block, style)
             for start in range(0, len(table), writer.rows_a_step):
                 rows = slice(start, start + writer.rows_a_step)
                 self.in_qgis(

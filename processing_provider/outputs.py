@@ -4,25 +4,28 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow as pa
 from qgis.core import (
-    Qgis,
     QgsCoordinateReferenceSystem,
-    QgsFields,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterFeatureSink,
     QgsProcessingUtils,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 
-from ..core.errors import InputError
+from ..core.formats.features import Features
+from .layers.columns import fields_of
 from .layers.destination import Place, check_places, place_of
+from .layers.geopackage import GeoPackageWriter
 from .layers.origin import Origin, recording_at
-from .layers.writing import GeoPackageWriter, SinkWriter
+from .layers.sink import SinkWriter
 from .maps.details import describe_fields, save_style
 from .parameters import Values, is_empty
 
+Writer = SinkWriter | GeoPackageWriter
 Style = Callable[[QgsVectorLayer], None]
 # From the bottom of the map to its top.
 STACK = ("OUTPUT", "REMOVED", "STOPS", "ROUTES")
@@ -55,8 +58,9 @@ class Outputs:
         self, algorithm: QgsProcessingAlgorithm, given: Values, context: QgsProcessingContext
     ) -> None:
         self._algorithm, self._given, self._context = algorithm, given, context
-        self._writer: SinkWriter | GeoPackageWriter | None = None
-        self._begun: list[Place] = []
+        self._writer: Writer | None = None
+        self._closes_into: Place | None = None
+        self._made: list[Place] = []
         self.layers: dict[str, Written] = {}
         self.on_map: dict[str, Written] = {}
         self.titles = {each.name(): each.description() for each in algorithm.parameterDefinitions()}
@@ -81,62 +85,67 @@ class Outputs:
             inputs += [place for place in within if recording_at(str(place.path))]
         check_places(inputs, places)
 
-    def create(
-        self, name: str, fields: QgsFields, kind: Qgis.WkbType, crs: str | None, style: Style | None
-    ) -> SinkWriter | GeoPackageWriter:
-        sink, uri = self._algorithm.parameterAsSink(
-            self._given, name, self._context, fields, kind, QgsCoordinateReferenceSystem(crs or "")
-        )
-        if sink is None:
-            raise InputError(self._algorithm.invalidSinkError(self._given, name))
+    def create(self, name: str, table: pa.Table, like: Features, style: Style | None) -> Writer:
         place, given = self.sinks[name], self._given[name]
+        definition = given if isinstance(given, QgsProcessingOutputLayerDefinition) else None
+        is_appending = definition is not None and definition.useRemapping()
+        if place is not None and place.is_geopackage and not is_appending:
+            uri, self._writer = place.uri, GeoPackageWriter(place, table, like)
+            self._closes_into = place
+            if definition is not None and definition.destinationProject is not None:
+                title = definition.destinationName or self.titles[name]
+                details = QgsProcessingContext.LayerDetails(
+                    title, definition.destinationProject, name
+                )
+                self._context.addLayerToLoadOnCompletion(uri, details)
+        else:
+            kind = QgsWkbTypes.parseType(like.geometry_type.replace("None", "NoGeometry"))
+            crs = QgsCoordinateReferenceSystem(like.crs or "")
+            sink, uri = self._algorithm.parameterAsSink(
+                self._given, name, self._context, fields_of(table), kind, crs
+            )
+            self._writer = SinkWriter(sink, place)
+            if place is not None and not is_appending:
+                self._made.append(place)
         self.layers[name] = Written(uri, place, self.titles[name], style)
         if self._context.willLoadLayerOnCompletion(uri):
             self._context.layerToLoadOnCompletionDetails(uri).layerSortKey = STACK.index(name)
-        is_appending = (
-            isinstance(given, QgsProcessingOutputLayerDefinition) and given.useRemapping()
-        )
-        if place is not None and not is_appending:
-            self._begun.append(place)
-        if place is not None and place.path.suffix.lower() == ".gpkg" and not is_appending:
-            del sink  # closes the file
-            self._writer = GeoPackageWriter(place)
-        else:
-            self._writer = SinkWriter(sink, place)
         return self._writer
 
     def create_for_map(
-        self, name: str, fields: QgsFields, kind: Qgis.WkbType, crs: str | None, style: Style | None
-    ) -> GeoPackageWriter:
+        self, name: str, table: pa.Table, like: Features, style: Style | None
+    ) -> Writer:
         """A temporary copy of a layer that the map needs and that has no file to be read from."""
         place = Place(Path(QgsProcessingUtils.generateTempFilename(f"{name.lower()}.gpkg")))
-        QgsProcessingUtils.createFeatureSink(
-            str(place.path), self._context, fields, kind, QgsCoordinateReferenceSystem(crs or "")
-        )
-        self.on_map[name] = Written(str(place.path), place, self.titles[name], style)
-        self._writer = GeoPackageWriter(place)
+        self.on_map[name] = Written(place.uri, place, self.titles[name], style)
+        self._writer, self._closes_into = GeoPackageWriter(place, table, like), place
         return self._writer
 
     def close(self) -> None:
         if self._writer is not None:
             self._writer.close()
-            self._writer = None
+        if self._closes_into is not None:
+            self._made.append(self._closes_into)
+        self._writer = self._closes_into = None
 
     def begin_file(self, path: str) -> None:
-        self._begun.append(Place(Path(path)))
+        self._made.append(Place(Path(path)))
 
     def discard(self) -> None:
         if self._writer is not None:
             self._writer.abandon()
-        for place in self._begun:
+        for place in self._made:
             place.remove()
+
+    def release(self) -> None:
+        del self._algorithm, self._given, self._context, self._writer
 
     def apply_styles(self, context: QgsProcessingContext) -> None:
         """On the layers that Processing will load, and in their files for whoever opens them."""
         for written in self.layers.values():
             if layer := QgsProcessingUtils.mapLayerFromString(written.uri, context):
                 written.dress(layer)
-                if written.place in self._begun and layer.isSpatial():
+                if written.place in self._made and layer.isSpatial():
                     save_style(layer, written.place.path)
 
     def map_layers(self) -> dict[str, Written]:

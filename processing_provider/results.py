@@ -52,12 +52,15 @@ def write_clustering(job: Job, clustering: "Clustering") -> None:
     job.note(clustering.comparison)
     job.note({**clustering.chosen, "clusters": len(legend.entries), "noise": legend.noise})
     write_lines(job, clustering.tracks, styles.trips_by_route(legend))
-    style = styles.routes(legend, lane_offsets(clustering.routes, legend))
+    offsets = lane_offsets(clustering.routes, legend)
+    style = styles.routes(legend, offsets)
     job.write("ROUTES", partial(line_features, clustering.routes), style, on_map=True)
     if job.values["REPORT"]:
         from .report.clusters import clustering_page
 
-        job.write_page(partial(clustering_page, clustering, legend, job.values["TIME_ZONE"]))
+        job.write_page(
+            partial(clustering_page, clustering, legend, offsets, job.values["TIME_ZONE"])
+        )
     if job.values["PICTURE"]:
         job.write_file("PICTURE", lambda path: _draw(job, legend, path))
 

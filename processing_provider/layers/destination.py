@@ -40,6 +40,14 @@ class Place:
         return is_same_file and self.table.lower() == other.table.lower()
 
     @property
+    def uri(self) -> str:
+        return str(self.path) if self.table is None else f"{self.path}|layername={self.table}"
+
+    @property
+    def is_geopackage(self) -> bool:
+        return self.path.suffix.lower() == ".gpkg"
+
+    @property
     def holds_times(self) -> bool:
         name = QgsVectorFileWriter.driverForExtension(self.path.suffix)
         # GDAL's CSV driver could, but QGIS writes CSV without geometry.
@@ -57,7 +65,9 @@ class Place:
         elif self.path.suffix.lower() == ".shp":
             QgsVectorFileWriter.deleteShapeFile(str(self.path))
         else:
-            self.path.unlink(missing_ok=True)
+            # A journal left beside a database would be applied to the next one of its name.
+            for ending in ("", "-wal", "-shm"):
+                Path(f"{self.path}{ending}").unlink(missing_ok=True)
 
 
 def place_of(value: Any, context: QgsProcessingContext, default_suffix: str) -> Place | None:

@@ -91,9 +91,12 @@ def origin_of(
         )
     layer = QgsProcessingParameters.parameterAsVectorLayer(definition, given, context)
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    path, table = Path(parts["path"]) if parts.get("path") else None, parts.get("layerName") or None
+    if path and path.suffix.lower() == ".gpkg" and not table and not parts.get("layerId"):
+        table = QgsProviderRegistry.instance().querySublayers(str(path))[0].name()
     return Origin(
-        path=Path(parts["path"]) if parts.get("path") else None,
-        table=parts.get("layerName") or None,
+        path=path,
+        table=table,
         features=features,
         provider=layer.providerType(),
         crs=crs_text(features.sourceCrs()),

@@ -93,5 +93,5 @@ def _feature_batches(origin: Origin) -> Iterator[Batch]:
 
 def _wkb(geometry: QgsGeometry, *, may_curve: bool) -> bytes | None:
     if may_curve and QgsWkbTypes.isCurvedType(geometry.wkbType()):
-        geometry.convertToStraightSegment()
+        geometry = QgsGeometry(geometry.constGet().segmentize())
     return geometry.asWkb().data() or None

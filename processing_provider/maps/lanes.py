@@ -9,13 +9,15 @@ from ...core.tracks import Tracks
 from .legend import Legend
 from .symbols import CASING_MM
 
+Offsets = dict[int | str, float]
+
 MOST_ROUTES = 20  # the largest; the rest lie along their own streets, underneath
 WIDEST_MM = 4.6  # a bundle's width on one side of its street
 CELLS_ALONG_A_ROUTE = 60
 SHARED_CELLS = 10  # more than a crossing has
 
 
-def lane_offsets(routes: Tracks, legend: Legend) -> dict[int | str, float]:
+def lane_offsets(routes: Tracks, legend: Legend) -> Offsets:
     """Millimetres to the right of travel, by cluster. The largest routes choose first."""
     entries = legend.entries[:MOST_ROUTES]
     if len(entries) < 2:

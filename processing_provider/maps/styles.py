@@ -21,9 +21,10 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from .lanes import Offsets
 from .legend import Legend
 from .palette import FIRST, NOISE, cluster_colours
-from .symbols import directed_line, number_labels, line, marker, show_labels
+from .symbols import directed_line, line, marker, number_labels, show_labels
 
 BLUE, RED = FIRST[:2]
 # Falls steadily in lightness, so that it reads in any kind of vision.
@@ -49,7 +50,8 @@ def backdrop(layer: QgsVectorLayer) -> None:
 @style
 def trips_by_route(legend: Legend, layer: QgsVectorLayer) -> None:
     """Faint, as the backdrop to their routes."""
-    _by_cluster(layer, legend, 0.25, line(NOISE, 0.2, _opacity(legend.noise, 0.45)))
+    _by_cluster(layer, legend, 0.25, line(NOISE, 0.2, _opacity(legend.noise, 0.8)))
+    layer.setOpacity(0.55)
     _draw_in_order(layer, "cluster_id")
 
 
@@ -61,7 +63,7 @@ def assigned(legend: Legend, layer: QgsVectorLayer) -> None:
 
 
 @style
-def routes(legend: Legend, offsets: dict[int | str, float], layer: QgsVectorLayer) -> None:
+def routes(legend: Legend, offsets: Offsets, layer: QgsVectorLayer) -> None:
     """The largest are on top, and the largest of all are numbered in their own colour."""
     categories = [
         (
@@ -149,12 +151,12 @@ def hotspots(visits: pd.Series, layer: QgsVectorLayer) -> None:
 
 def _opacity(count: int, alone: float) -> float:
     """Many lines on one street add up, so each is fainter."""
-    return alone * max(min(1, (10 / max(count, 1)) ** 0.25), 0.2)
+    return min(alone, 1) * max(min(1, (10 / max(count, 1)) ** 0.25), 0.2)
 
 
 def _by_cluster(layer: QgsVectorLayer, legend: Legend, width: float, noise: QgsSymbol) -> None:
     categories = [
-        (entry.cluster_id, line(entry.colour, width, _opacity(entry.size, 2 * width)), entry.label)
+        (entry.cluster_id, line(entry.colour, width, _opacity(entry.size, 3 * width)), entry.label)
         for entry in legend.entries
     ]
     if legend.noise:

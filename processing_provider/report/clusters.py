@@ -9,6 +9,7 @@ from ...core.clustering.result import Clustering
 from ...core.clustering.scale import is_share, is_sum
 from ...core.progress import Progress
 from ..maps import units
+from ..maps.lanes import Offsets
 from ..maps.legend import Entry, Legend
 from ..maps.palette import NOISE
 from . import plots
@@ -26,6 +27,7 @@ PIXELS_A_MM = 3
 def clustering_page(
     clustering: Clustering,
     legend: Legend,
+    offsets: Offsets,
     time_zone: str,
     messages: list[tuple[int, str]],
     progress: Progress,
@@ -45,7 +47,7 @@ def clustering_page(
     return page(
         legend.heading,
         tag("p", f"{share:.0%} of the trips follow a route. Those that follow none are grey."),
-        *_overviews(clustering, entries, noise),
+        *_overviews(clustering, entries, offsets, noise),
         log_section(messages),
         scores_section(clustering.quality),
         *_cut(clustering),
@@ -57,7 +59,9 @@ def clustering_page(
     )
 
 
-def _overviews(clustering: Clustering, entries: list[Entry], noise: Ints) -> list[Html]:
+def _overviews(
+    clustering: Clustering, entries: list[Entry], offsets: Offsets, noise: Ints
+) -> list[Html]:
     """One for each part of the Earth, the busiest first."""
     tracks, routes, maps = clustering.tracks, clustering.routes, []
     for region in pd.Series(tracks.region).value_counts().index[:MOST_REGIONS]:
@@ -67,9 +71,10 @@ def _overviews(clustering: Clustering, entries: list[Entry], noise: Ints) -> lis
             continue
         sheet = Sheet(routes.take(here) if len(here) else others, 1080, 680)
         sheet.trips(others, NOISE, 0.25)
-        for route in here.tolist():
+        for route in here[::-1].tolist():
             entry = entries[route]
-            sheet.route(routes, route, entry.colour, entry.width_mm * PIXELS_A_MM, entry.label)
+            width, offset = entry.width_mm, offsets.get(entry.cluster_id, 0)
+            sheet.route(routes, route, entry, width * PIXELS_A_MM, offset * PIXELS_A_MM)
         maps.append(sheet.svg())
     return maps
 
@@ -79,7 +84,7 @@ def _card(clustering: Clustering, route: int, entry: Entry, group: Ints, time_zo
     drawn = clustering.tracks.take(sample(group, TRIPS_A_CARD))
     sheet = Sheet(drawn, 240, 200)
     sheet.trips(drawn, entry.colour, 0.3)
-    sheet.route(clustering.routes, route, entry.colour, 2.5, entry.label)
+    sheet.route(clustering.routes, route, entry, 2.5)
     typical = [units.length(facts["typical_length_m"])]
     starts = clustering.tracks.t[clustering.tracks.offsets[group]]
     starts = pd.to_datetime(starts[~np.isnan(starts)], unit="s", utc=True).tz_convert(time_zone)

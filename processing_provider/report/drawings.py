@@ -7,6 +7,7 @@ import shapely
 
 from ...core.arrays import Floats
 from ...core.tracks import Tracks
+from ..maps.legend import Entry
 from ..maps.units import round_length
 from .page import Html, tag
 
@@ -27,9 +28,16 @@ class Sheet:
         paths = [tag("path", d=_path(self._pixels(tracks, track))) for track in range(len(tracks))]
         self._shapes.append(tag("g", *paths, stroke=colour, stroke_opacity=opacity))
 
-    def route(self, tracks: Tracks, track: int, colour: str, width: float, title: str) -> None:
-        """From a ring at its start to an arrow at its end."""
-        pixels = self._pixels(tracks, track)
+    def route(
+        self, tracks: Tracks, track: int, entry: Entry, width: float, offset: float = 0
+    ) -> None:
+        """From a ring at its start to an arrow at its end, `offset` pixels to its right."""
+        colour, pixels = entry.colour, self._pixels(tracks, track)
+        if offset and len(pixels) > 1:
+            legs = np.exp(1j * np.angle(np.diff(pixels @ [1, 1j])))
+            along = (np.r_[legs[0], legs] + np.r_[legs, legs[-1]]) / 2
+            aside = 1j * offset * along / np.maximum(np.abs(along), 0.6) ** 2
+            pixels = pixels + np.column_stack((aside.real, aside.imag))
         path, (x, y), (end_x, end_y) = _path(pixels), pixels[0], pixels[-1]
         far_enough = pixels[np.hypot(*(pixels - pixels[-1]).T) > 6]
         before_x, before_y = far_enough[-1] if len(far_enough) else pixels[0]
@@ -38,8 +46,8 @@ class Sheet:
         self._shapes.append(
             tag(
                 "g",
-                tag("title", title),
-                tag("path", d=path, stroke="white", stroke_width=f"{width + 2:.1f}"),
+                tag("title", entry.label),
+                tag("path", d=path, stroke="white", stroke_width=f"{width * 1.3:.1f}"),
                 tag("path", d=path, stroke_width=f"{width:.1f}"),
                 tag("circle", cx=f"{x:.0f}", cy=f"{y:.0f}", r=4, fill="white", stroke_width=2),
                 tag("path", d="M8 0L-4 6L-4 -6Z", fill=colour, stroke="white", transform=at_end),

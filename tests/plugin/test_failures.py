@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 from qgis.PyQt.QtCore import Qt
-from qgis_helpers import Task, column, opened, parallel_lines, run, run_headless
+from qgis_helpers import Task, column, contents, opened, parallel_lines, run, run_headless
 
 
 def table(path, name):
@@ -36,7 +36,6 @@ def cancelling_when(is_time):
         ("dbscan", {"OMEGA": 0}, "OMEGA"),
         ("dbscan", {"TIME_ZONE": "Mars/Olympus"}, "TIME_ZONE"),
         ("distances", {"TIME_WEIGHT": 1}, "time"),
-        ("ahc", {"CLUSTERS": 99}, "CLUSTERS"),
         ("evaluate", {}, "CLUSTER_FIELD"),
         ("sweep", {"EPS": "ten"}, "EPS takes numbers"),
         ("import", {"OUTPUT": "no-such-folder/out.gpkg"}, "does not exist"),
@@ -119,3 +118,11 @@ def test_a_cancelled_task_fails_and_the_next_one_works(data):
     cancelled.feedback.cancel()
     assert not cancelled.wait().succeeded
     assert Task("findroutes", INPUT=data["raw"], OUTPUT="memory:").wait().succeeded
+
+
+def test_cancelling_keeps_the_table_that_was_being_replaced(data, tmp_path):
+    own = shutil.copy(data["raw"], tmp_path / "own.gpkg")
+    feedback = cancelling_when(lambda: any(tmp_path.glob("*-journal")))
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        run("topoints", feedback, INPUT=data["trips"], OUTPUT=table(own, "raw"))
+    assert contents(own) == contents(data["raw"])

@@ -15,10 +15,6 @@ from trajlab.processing_provider.maps.palette import NOISE, cluster_colours
 MARKUP = '<img src=x onerror="alert(1)">[% 1 + 1 %]'
 
 
-def categories(layer):
-    return opened(layer).renderer().categories()
-
-
 def read_project(path):
     project = QgsProject()
     assert project.read(str(path))
@@ -42,9 +38,10 @@ def test_clusters_open_in_colours_with_sizes_and_grey_noise(data, output, tmp_pa
 def test_routes_are_thicker_by_size_and_show_their_direction(data):
     layer = opened(data["routes"])
     drawn = layer.renderer().categories()
-    widths = [each.symbol().symbolLayer(1).width() for each in drawn]
+    symbols = [each.symbol().symbolLayer(0).subSymbol() for each in drawn]
+    widths = [symbol.symbolLayer(1).width() for symbol in symbols]
     assert widths == sorted(widths, reverse=True) and widths[0] > widths[-1]
-    assert drawn[0].symbol().symbolLayer(2).layerType() == "MarkerLine"
+    assert symbols[0].symbolLayer(2).layerType() == "MarkerLine"
 
 
 def test_three_hundred_clusters_have_three_hundred_colours():
@@ -53,7 +50,7 @@ def test_three_hundred_clusters_have_three_hundred_colours():
 
 
 def test_trips_have_aliases_and_follow_the_temporal_controller(data):
-    layer = opened(data["trips"])
+    layer = run("dbscan", INPUT=data["trips"])["OUTPUT"]
     assert layer.fields().field("length_m").alias() == "Length (m)"
     assert layer.temporalProperties().isActive()
     span = layer.temporalProperties().calculateTemporalExtent(layer)
@@ -143,5 +140,6 @@ def test_the_chicago_shuttles_become_routes_and_a_project(tmp_path):
     )
     assert result["POINTS_IN"] == 118_360
     assert result["NOISE"] <= 0.3 * opened(files["OUTPUT"]).featureCount()
-    assert len(categories(files["ROUTES"])) == result["CLUSTERS"]
+    routes = opened(files["ROUTES"])
+    assert len(routes.renderer().categories()) == result["CLUSTERS"]
     assert files["PROJECT"].is_file()

@@ -65,7 +65,7 @@ def test_a_line_drawn_in_another_crs_finds_its_nearest():
 
 def test_a_chosen_setting_comes_back_and_repeats_the_result(data):
     chosen = run("dbscan", INPUT=data["trips"])
-    settings = {name: chosen[name] for name in ("EPS", "MIN_SIZE", "SPACING")}
+    settings = {name: chosen[name] for name in ("EPS", "MIN_SIZE")}
     again = run("dbscan", INPUT=data["trips"], **settings)
     assert column(again["OUTPUT"], "cluster_id") == column(chosen["OUTPUT"], "cluster_id")
     assert "input_cluster_id" in again["OUTPUT"].fields().names()
