@@ -4,9 +4,13 @@ import psutil
 
 from .errors import LimitError
 
+TRIFLE = 10_000_000  # bytes; asking the system takes longer than a job this small
+
 
 def require_memory(needed: float, job: str, alternative: str) -> None:
     """`needed` is in bytes. `job` starts a sentence; `alternative` is a whole one."""
+    if needed < TRIFLE:
+        return
     free = psutil.virtual_memory().available
     if needed > free:
         raise LimitError(

@@ -20,11 +20,10 @@ WIDEST = 320  # columns of a strip that still fit in the processor's first cache
 ROW_COST = 6  # starting a row takes about as long as this many cells
 
 
-def by_size(runs: Ints) -> Ints:
+def by_size(n: Ints, m: Ints) -> Ints:
     """An order in which neighbouring pairs have tables of about the same shape."""
-    height, width = np.log2(runs[[A_POINTS, B_POINTS]].astype(np.float32))
-    key = (width * 8).astype(np.uint16) * 256 + np.minimum(height * 16, 255).astype(np.uint16)
-    return np.argsort(key, kind="stable")
+    height, width = (np.minimum(np.log2(size, dtype=np.float32) * 16, 255) for size in (n, m))
+    return np.argsort(width.astype(np.uint16) * 256 + height.astype(np.uint16), kind="stable")
 
 
 @kernel(_nrt=False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,11 @@ from .neighbours import Walk, nearest
 from .preparing import prepare, settle
 from .rtree import Tree
 from .settings import Comparison, require_count, require_distance
+from .tiles import tiles
 from .workers import POINT_CELLS, Workers
 
-# With no more points than this, all pairs take milliseconds even in double precision.
-FEW_POINTS = 2_500
+# With no more points than this, double precision costs next to nothing.
+FEW_POINTS = 400
 SIGMA_PAIRS = 20_000
 SIGMA_CELLS = 500_000_000
 FEWEST_SIGMA_PAIRS = 500
@@ -156,23 +156,15 @@ class Comparer:
     ) -> Iterator[tuple[Block, float, tuple[Ints, Ints]]]:
         """Blocks that together hold every pair, with the pairs' places in `rows` and `columns`."""
         others = rows if columns is None else columns
-        side = self.workers.block_cells**0.5
         sizes, other_sizes = (self.shapes.counts[each] + POINT_CELLS for each in (rows, others))
-        total, other_total = sizes.sum(), other_sizes.sum()
-        # A narrow table gets longer tiles.
-        bands = _bands(sizes, side * max(side / max(other_total, 1), 1))
-        other_bands = (
-            bands if columns is None else _bands(other_sizes, side * max(side / max(total, 1), 1))
-        )
-        done, whole = 0, total * other_total if columns is not None else total * total / 2
-        for index, band in enumerate(bands):
-            for other in other_bands[index if columns is None else 0 :]:
-                i, j = np.tile(band, len(other)), np.repeat(other, len(band))
-                if other is band:
-                    above = np.tri(len(band), k=-1, dtype=bool).ravel()
-                    i, j = i[above], j[above]
-                done += sizes[band].sum() * other_sizes[other].sum() / (1 + (other is band))
-                yield self.block(rows[i], others[j]), min(done / whole, 1.0), (i, j)
+        whole = sizes.sum() * other_sizes.sum()
+        whole = (whole - sizes @ sizes) // 2 if columns is None else whole
+        done = 0
+        for i, j in tiles(sizes, None if columns is None else other_sizes, self.workers.tile_side):
+            block = replace(self.block(rows[i], others[j]), arranged=True)
+            for part in self.workers.parts(block):
+                done += sizes[i[part]] @ other_sizes[j[part]]
+                yield block.only(part), done / whole, (i[part], j[part])
 
     def _all_pairs(
         self, rows: Ints, others: Ints, once: bool, progress: Progress
@@ -207,14 +199,3 @@ class Comparer:
                 order = np.lexsort((place[b], i))
                 yield band[i[order]], b[order], distances[order]
                 height = min(2 * height, height * BAND_PAIRS // max(len(i), 1) + 1)
-
-
-def _bands(sizes: Ints, width: float) -> list[Ints]:
-    """Places in `sizes`, from the smallest size to the largest, in runs of about `width`."""
-    order = np.argsort(sizes, kind="stable")
-    ends = np.cumsum(sizes[order])
-    if not len(ends):
-        return []
-    count = int(ends[-1] / width) + 1
-    cuts = np.searchsorted(ends, np.arange(count) * (ends[-1] / count), side="right")
-    return [order[start:end] for start, end in pairwise([*sorted(set(cuts.tolist())), len(order)])]

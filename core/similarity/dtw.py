@@ -35,7 +35,7 @@ def _cell(
     left: Lanes,
     settings: Settings,
 ) -> Lanes:
-    return gap + lesser(lesser(diagonal, up), left)
+    return lesser(lesser(diagonal, up), left) + gap
 
 
 @inlined

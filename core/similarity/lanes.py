@@ -1,6 +1,7 @@
 """`Lanes`: sixteen numbers that a kernel treats as one, in the processor's vector registers.
 
-Arithmetic and comparisons act lane by lane, and a plain number stands for itself in every lane.
+Arithmetic and comparisons act lane by lane, in the precision of the first lanes among their
+operands. A plain number stands for itself in every lane.
 LLVM maps them to whatever vectors the processor has. Nothing is reordered, so a result does not
 depend on the lane it was computed in.
 """
@@ -94,8 +95,8 @@ for _function, _emit in (
     (operator.and_, ir.IRBuilder.and_),
 ):
     _lanewise(_function, lambda a, b: _common((a, b)), _emit)
-for _function, _symbol in (operator.lt, "<"), (operator.le, "<="), (operator.eq, "=="):
-    _lanewise(_function, lambda a, b: _common((a, b)) and _MASK, _compare(_symbol))
+for _name, _symbol in {"lt": "<", "le": "<=", "eq": "==", "ge": ">=", "gt": ">"}.items():
+    _lanewise(getattr(operator, _name), lambda a, b: _common((a, b)) and _MASK, _compare(_symbol))
 _lanewise(abs, lambda a: _common((a,)), _llvm("fabs"))
 
 
@@ -148,13 +149,14 @@ def like(typing: Any, model: Any, value: Any) -> Any:
     return target(model, value), emit
 
 
+def _any(builder: Any, mask: Any) -> Any:
+    bits = ir.IntType(LANES)
+    return builder.icmp_unsigned("!=", builder.bitcast(mask, bits), bits(0))
+
+
 @intrinsic
 def any_lane(typing: Any, mask: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits = ir.IntType(LANES)
-        return builder.icmp_unsigned("!=", builder.bitcast(values[0], bits), bits(0))
-
-    return types.boolean(mask), emit
+    return types.boolean(mask), lambda context, builder, _, values: _any(builder, *values)
 
 
 @intrinsic
@@ -229,11 +231,17 @@ def gather(typing: Any, table: Any, row: Any, at: Any) -> Any:
         width = builder.extract_value(array.shape, 1)
         start = builder.gep(array.data, [builder.mul(values[1], width)])
         places = builder.fptosi(values[2], ir.VectorType(_INT, LANES))
-        result = context.get_value_type(target)(None)
-        for k in map(_INT, range(LANES)):
-            value = builder.load(builder.gep(start, [builder.extract_element(places, k)]))
-            result = builder.insert_element(result, value, k)
-        return result
+        first = builder.load(builder.gep(start, [builder.extract_element(places, _INT(0))]))
+        spread = _convert(context, builder, first, table.dtype, target)
+        result = cgutils.alloca_once_value(builder, spread)
+        # One track often fills all the lanes.
+        differ = builder.icmp_signed("!=", places, _shuffle(builder, places, [0] * LANES))
+        with builder.if_then(_any(builder, differ)):
+            for k in map(_INT, range(1, LANES)):
+                value = builder.load(builder.gep(start, [builder.extract_element(places, k)]))
+                spread = builder.insert_element(spread, value, k)
+            builder.store(spread, result)
+        return builder.load(result)
 
     return target(table, types.intp, at), emit
 

@@ -9,14 +9,15 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..jit import inlined
+from .batches import by_size
 from .lanes import Lanes, gather, like, squared_length
 from .settings import Comparison
 from .shapes import Shapes, X, Y
-from .sweep import Rule, Runs, Settings, sweep, whole_table
+from .sweep import DOUBLE, MIXED, SINGLE, Precision, Rule, Runs, Settings, sweep, whole_table
 
 # Single precision is within this share of the truth wherever it is used at all.
 ERROR = 1e-4
-MOST_SINGLE_POINTS = 1_500  # in a pair; rounding adds up along the warping path
+MOST_SINGLE_POINTS = 1_500  # in a pair; past it the sums need double precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Block:
     """A piece of work: tracks `a` of `first`, each against its track `b` of `second`.
 
     A distance above its limit may come back as infinity. `exact` asks for double precision.
+    `arranged` pairs are already in a good order for the lanes.
     """
 
     first: Shapes
@@ -32,6 +34,7 @@ class Block:
     b: Ints
     limits: Floats
     exact: bool = False
+    arranged: bool = False
     stop: Bools = field(default_factory=lambda: np.zeros(1, bool))
 
     def only(self, chosen: Bools | Ints | slice) -> "Block":
@@ -133,15 +136,25 @@ class Measure:
     def directed(self, block: Block) -> Floats:
         n, m = block.sizes()
         ceilings = self.ceiling(block.limits * (1 + 2 * ERROR), n, m)
-        pairs = self.runs(block)
-        results = np.empty((2, len(n)))
-        double = np.ones(len(n), bool)
+        pairs, results = self.runs(block), np.empty((2, len(n)))
+
+        def run(chosen: Bools, ceilings: Floats, precision: Precision) -> None:
+            at = np.flatnonzero(chosen)
+            if not block.arranged and len(at) > 1:
+                at = at[by_size(n[at], m[at])]
+            some = Runs(pairs.a_points, pairs.b_points, pairs.runs.take(at, axis=1))
+            results[:, at] = sweep(self.rule, some, ceilings[at], self.settings, precision, block.stop)
+
         if self.single and not block.exact:
-            doubt = np.broadcast_to(self.doubt(block), len(n))
-            double = n + m > MOST_SINGLE_POINTS
-            self._sweep(pairs, ~double, np.maximum(ceilings, doubt), np.float32, block, results)
-            double |= results[0] < doubt
-        self._sweep(pairs, double, ceilings, np.float64, block, results)
+            doubt, long = self.doubt(block), n + m > MOST_SINGLE_POINTS
+            for chosen, precision in (~long, SINGLE), (long, MIXED):
+                if chosen.any():
+                    run(chosen, np.maximum(ceilings, doubt), precision)
+            double = results[0] < doubt
+        else:
+            double = np.ones(len(n), bool)
+        if double.any():
+            run(double, ceilings, DOUBLE)
         return self.finish(results, n, m)
 
     def _either_way(self, block: Block) -> Floats:
@@ -152,13 +165,6 @@ class Measure:
                 found, self.directed(replace(other, limits=np.minimum(block.limits, found)))
             )
         return found
-
-    def _sweep(
-        self, pairs: Runs, chosen: Bools, ceilings: Floats, dtype: type, block: Block, out: Floats
-    ) -> None:
-        at = np.flatnonzero(chosen)
-        some = replace(pairs, runs=pairs.runs.take(at, axis=1))
-        out[:, at] = sweep(self.rule, some, ceilings[at], self.settings, dtype, block.stop)
 
 
 def measure_type(comparison: Comparison) -> type[Measure]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..combine import combine
-from ..ground import _unit_vectors, degrees_transform
+from ..ground import unit_vectors, degrees_transform
 from ..tracks import Tracks
 
 
@@ -18,7 +18,7 @@ def onto(tracks: Tracks, known: Tracks) -> Tracks:
         combine(tracks.take([0]), known.take([0]))  # which says why it cannot be done
     if tracks.source.ground is ground or not ground.planes:
         return tracks
-    places = _unit_vectors(*degrees_transform(tracks.source.ground.crs)(*tracks.coordinates()))
+    places = unit_vectors(*degrees_transform(tracks.source.ground.crs)(*tracks.coordinates()))
     region = np.zeros(len(tracks), np.int64)
     if len(ground.planes) > 1:
         # The region whose tracks have their middles around this one's.

@@ -56,7 +56,7 @@ class Cluster(AbstractContextManager["Cluster"]):
 
     def submit(self, block: Block) -> Any:
         sides = _packed(block.first, block.a), _packed(block.second, block.b)
-        task = self._settings, *sides, block.limits, block.exact
+        task = self._settings, *sides, block.limits, block.exact, block.arranged
         return self._client.submit(_by_name("compute", task), key=None, pure=False)
 
     def result(self, ticket: Any) -> Floats | None:
@@ -121,11 +121,11 @@ def version() -> int:
 
 
 def compute(
-    settings: dict[str, Any], first: Any, second: Any, limits: Floats, exact: bool
+    settings: dict[str, Any], first: Any, second: Any, *rest: Any
 ) -> Floats:
     """What a worker runs."""
     comparison = Comparison(**settings)
-    block = Block(Shapes(*first[1:]), Shapes(*second[1:]), first[0], second[0], limits, exact)
+    block = Block(Shapes(*first[1:]), Shapes(*second[1:]), first[0], second[0], *rest)
     return measure_type(comparison)(comparison).distances(block)
 
 

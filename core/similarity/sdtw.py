@@ -13,7 +13,6 @@ from .lanes import (
     greater,
     lesser,
     like,
-    multiply_add,
     root,
     squared_length,
     total,
@@ -69,7 +68,7 @@ def _gap(a: Any, b: Any, settings: Settings) -> Lanes:
 def _step(weight: Lanes, a: Any, b: Any, best: Lanes, omega: float) -> Lanes:
     turn = abs(a[10] - b[10])
     angle = greater(lesser(2 * np.pi - turn, turn), 0)  # 0 where a heading is NaN
-    return multiply_add(weight, angle + omega, best)
+    return best + weight * (angle + omega)
 
 
 @inlined

@@ -28,7 +28,6 @@ from .batches import (
     PLAN_ROWS,
     ROWS,
     WIDEST,
-    by_size,
     plan_batch,
 )
 from .lanes import (
@@ -51,6 +50,8 @@ MOST_TERMS = 24
 ROWS_BETWEEN_CHECKS = 4
 
 Settings = tuple[float, float, float]
+Precision = tuple[str, str]  # of the gaps, and of the cells
+SINGLE, MIXED, DOUBLE = ("float32", "float32"), ("float32", "float64"), ("float64", "float64")
 
 
 @dataclass(frozen=True)
@@ -87,54 +88,51 @@ class Runs:
 
 
 def sweep(
-    rule: Rule, pairs: Runs, ceilings: Floats, settings: Settings, dtype: type, stop: Bools
+    rule: Rule,
+    pairs: Runs,
+    ceilings: Floats,
+    settings: Settings,
+    precision: Precision,
+    stop: Bools,
+    kept: Floats | None = None,
 ) -> Floats:
     """Each pair's result and, for segments, its largest gap, as two rows.
 
     A result above its ceiling may come back as infinity. Setting `stop[0]` ends the work early.
     """
-    order = by_size(pairs.runs)
-    in_order = Runs(pairs.a_points, pairs.b_points, pairs.runs.take(order, axis=1))
-    results = np.empty((2, len(order)))
-    results[:, order] = _run(rule, in_order, ceilings[order], settings, np.empty(0, dtype), stop)
+    slots = max(WIDEST, int(pairs.runs[B_POINTS].max()) // LANES + 1) + 1
+    gaps, row = _aligned(slots * (1 + MOST_TERMS), precision[0]), _aligned(slots, precision[1])
+    results = np.full((2, len(ceilings)), np.inf)
+    _compile(rule, precision)(
+        *(pairs.a_points, pairs.b_points, pairs.runs, ceilings, settings),
+        *(np.empty((PLAN_ROWS, LANES)), gaps[slots * LANES :], row, gaps),
+        *(row[:0] if kept is None else kept, stop, results),
+    )
     return results
 
 
 def whole_table(rule: Rule, pair: Runs, settings: Settings) -> Floats:
     """Every cell of one pair's table, without the border."""
-    plan = np.empty((PLAN_ROWS, LANES))
-    strips, rows, width = plan_batch(pair.runs, np.zeros(1), 0, int(rule.segments), plan)
-    columns = int(plan[COLUMNS, 0])
+    plan, unlimited = np.empty((PLAN_ROWS, LANES)), np.full(1, np.inf)
+    strips, rows, width = plan_batch(pair.runs, unlimited, 0, int(rule.segments), plan)
     kept = np.empty((rows + strips, width + 1, LANES))
-    _run(rule, pair, np.full(1, np.inf), settings, kept.ravel(), np.zeros(1, bool))
-    return np.hstack([kept[k + 1 : k + 1 + rows, 1:, k] for k in range(strips)])[:, :columns]
+    sweep(rule, pair, unlimited, settings, DOUBLE, np.zeros(1, bool), kept.ravel())
+    table = np.hstack([kept[k + 1 : k + 1 + rows, 1:, k] for k in range(strips)])
+    return table[:, : int(plan[COLUMNS, 0])]
 
 
-def _run(
-    rule: Rule, pairs: Runs, ceilings: Floats, settings: Settings, kept: np.ndarray, stop: Bools
-) -> Floats:
-    slots = max(WIDEST, int(pairs.runs[B_POINTS].max(initial=0)) // LANES + 1) + 1
-    space = np.empty((slots * (MOST_TERMS + 2) + 1) * LANES, kept.dtype)
-    aligned = space[-space.ctypes.data % 64 // space.itemsize :]  # a cache line a load
-    row, gaps, pack = (
-        aligned[: slots * LANES],
-        aligned[slots * LANES :],
-        aligned[2 * slots * LANES :],
-    )
-    results = np.full((2, len(ceilings)), np.inf)
-    _compile(rule, kept.dtype.name)(
-        *(pairs.a_points, pairs.b_points, pairs.runs, ceilings, settings),
-        *(np.empty((PLAN_ROWS, LANES)), pack, row, gaps, kept, stop, results),
-    )
-    return results
+def _aligned(slots: int, dtype: str) -> np.ndarray:
+    """Room for so many lanes, none of which straddles two cache lines."""
+    space = np.empty((slots + 1) * LANES, dtype)
+    return space[-space.ctypes.data % 64 // space.itemsize :]
 
 
 @cache
-def _compile(rule: Rule, precision: str) -> Any:
+def _compile(rule: Rule, precision: Precision) -> Any:
     describe, gap, cell, fold = rule.describe, rule.gap, rule.cell, rule.fold
     down, across, spanned = rule.down, rule.across, int(rule.segments)
 
-    @kernel(variant=f"_{rule.name}_{precision}", _nrt=False)
+    @kernel(variant=f"_{rule.name}_{precision[0]}_{precision[1]}", _nrt=False)
     def fill(
         a_points: Floats,
         b_points: Floats,
@@ -149,20 +147,25 @@ def _compile(rule: Rule, precision: str) -> Any:
         stop: Bools,
         results: Floats,
     ) -> None:
-        zero = like(row, 0.0)
-        first = np.int64(0)
+        zero = like(gaps, 0.0)
+        packed_start = packed_offset = like(plan, -1.0)
+        first = packed_width = np.int64(0)
         while first < runs.shape[1]:
             strips, height, width = plan_batch(runs, ceilings, first, np.int64(spanned), plan)
             start, end, offset = load(plan, B_START), load(plan, B_END), load(plan, OFFSET)
+            moved = abs(start - packed_start) + abs(offset - packed_offset)
+            if width != packed_width or any_lane(moved > 0):
+                packed_start, packed_offset, packed_width = start, offset, width
+                for j in range(width + 1):
+                    at = lesser(greater(start + offset + (j + spanned - 1), start), end)
+                    store_terms(pack, j, describe(b_points, at, start, end, zero))
             for j in range(width + 1):
-                at = lesser(greater(start + offset + (j + spanned - 1), start), end)
-                store_terms(pack, j, describe(b_points, at, start, end, zero))
-                store(row, j, zero)
+                store(row, j, like(row, 0.0))
                 store(gaps, j, zero)
 
             start, end, delay = load(plan, A_START), load(plan, A_END), load(plan, DELAY)
             ceiling, last_row = load(plan, CEILING), load(plan, LAST_ROW)
-            peak = total = zero
+            peak, total = zero, like(row, 0.0)
             for step in range(height + strips):
                 if stop[0]:
                     return

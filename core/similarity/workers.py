@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..progress import Progress
+from .lanes import LANES
 from .measure import Block, Measure
 from .scheduler import Cluster
 from .settings import require_count
@@ -19,8 +20,9 @@ from .shapes import Shapes
 
 Tag = TypeVar("Tag")
 
-BLOCK_CELLS = 20_000_000  # 5 to 40 ms
-CLUSTER_BLOCK_CELLS = 200_000_000
+BLOCK_CELLS = 30_000_000  # 6 to 50 ms
+TILE_SIDE = 128  # tracks
+CLUSTER_SCALE = 3  # a block for a cluster is this much longer on each side
 # Less than this is not worth handing over, and more must not keep the caller from cancelling.
 FEWEST_CELLS, MOST_CELLS = 1_000_000, 100_000_000
 POINT_CELLS = 10  # what handling a point costs
@@ -47,7 +49,8 @@ class Workers:
         self.measure, self.exact = measure, exact
         self.threads = int(threads or _cores())
         self.scheduler = scheduler.strip() if scheduler else ""
-        self.block_cells = CLUSTER_BLOCK_CELLS if self.scheduler else BLOCK_CELLS
+        scale = CLUSTER_SCALE if self.scheduler else 1
+        self.block_cells, self.tile_side = BLOCK_CELLS * scale**2, TILE_SIDE * scale
 
     def block(
         self, first: Shapes, second: Shapes, a: Ints, b: Ints, limits: Floats | None = None
@@ -62,6 +65,8 @@ class Workers:
             return [slice(0, len(work))]
         count = min(work[-1] // self.block_cells + 1, len(work))
         cuts = np.searchsorted(work, np.arange(count) * (work[-1] / count), side="right")
+        if len(work) > count * LANES:
+            cuts -= cuts % LANES
         return [slice(*ends) for ends in pairwise([*np.unique(cuts).tolist(), len(work)])]
 
     def measured(self, block: Block, progress: Progress) -> Floats:
