@@ -1,6 +1,7 @@
 """Reading GPX into `Tracks`, beside GDAL reading the same points through pyogrio."""
 
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -68,6 +69,7 @@ def compare(name: str, paths: list[Path]) -> list[str]:
 
 def main() -> None:
     header = ["Points a second", "TrajLab", "pyogrio read_dataframe", "pyogrio read_arrow"]
+    warnings.filterwarnings("ignore", module="pyogrio")
     with tempfile.TemporaryDirectory() as folder:
         print_table(header, (compare(*case) for case in cases(Path(folder))))
     chicago = DATA / "tables" / "chicago-shuttles.csv"

@@ -21,11 +21,7 @@ def combine(first: Tracks, second: Tracks, progress: Progress = UNWATCHED) -> Tr
     Geometry, times and ids are kept; an id may now occur twice.
     """
     both = (first, second)
-    if all(map(len, both)) and _on_earth(first) != _on_earth(second):
-        raise InputError(
-            "One layer has a CRS that is tied to the Earth and the other has not, so they cannot "
-            "be compared. Give both a CRS of the same kind."
-        )
+    require_same_kind(first, second)
     x, y, t, z = (np.concatenate([getattr(part, name) for part in both]) for name in "xytz")
     offsets = offsets_from(np.concatenate([part.counts for part in both]))
     ids = [part.table[["trajectory_id", "source_id"]] for part in both]
@@ -43,6 +39,14 @@ def combine(first: Tracks, second: Tracks, progress: Progress = UNWATCHED) -> Tr
     source = Source(np.zeros(1), np.zeros(1), pd.DataFrame(index=[0]), ground) if ground else None
     row = np.full(len(x), INTERPOLATED)
     return Tracks(x, y, t, z, row, offsets, pd.concat(ids, ignore_index=True), region, source)
+
+
+def require_same_kind(first: Tracks, second: Tracks) -> None:
+    if len(first) and len(second) and _on_earth(first) != _on_earth(second):
+        raise InputError(
+            "One layer has a CRS that is tied to the Earth and the other has not, so they cannot "
+            "be compared. Give both a CRS of the same kind."
+        )
 
 
 def reground(tracks: Tracks, progress: Progress = UNWATCHED) -> Tracks:

@@ -4,6 +4,7 @@ Each region of the Earth is drawn on an azimuthal equidistant plane of its own, 
 everywhere. The regions are laid out around the largest, each at its true distance and direction.
 """
 
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ EQUATORIAL_RADIUS = 6378137.0
 ECCENTRICITY_SQUARED = 0.00669437999014
 BLOCK = 1 << 16
 SAMPLES_A_TRACK = 7
+_SWITCHING_NETWORK = threading.Lock()
 
 Transform = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
@@ -47,11 +49,18 @@ def degrees_transform(crs: str, direction: str = "FORWARD") -> Transform:
 def _pipeline(crs: str) -> str:
     """One way to WGS 84 for all points, so that the plane has no seams.
 
-    It uses no datum grid: PROJ would try to download one, and fail every point when offline.
+    It uses no datum grid, so results are the same on every machine and nothing is downloaded.
     """
-    with warnings.catch_warnings():
+    with _SWITCHING_NETWORK, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # that a grid would be more exact
-        ways = TransformerGroup(parse_crs(crs), WGS84, always_xy=True).transformers
+        online = pyproj.network.is_network_enabled()
+        pyproj.network.set_network_enabled(False)  # even listing the ways would fetch grids
+        try:
+            ways = TransformerGroup(parse_crs(crs), WGS84, always_xy=True).transformers
+        except (pyproj.exceptions.ProjError, IndexError):  # the second if there is no way
+            ways = []
+        finally:
+            pyproj.network.set_network_enabled(online)
     for way in ways:
         if "grids=" not in way.definition and "file=" not in way.definition:
             return way.definition
@@ -211,6 +220,3 @@ def unit_vectors(lon: Floats, lat: Floats) -> Floats:
 def _degrees(places: Floats) -> tuple[Floats, Floats]:
     x, y, z = places
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
-
-
-_unit_vectors = unit_vectors

@@ -30,6 +30,7 @@ def read_gpx(
     With `numbers`, only those `trk` elements, counted from 0.
     """
     elements = index_elements(document, progress)
+    progress(0.5)
     if not elements.named("gpx").any():
         raise InputError(NOT_GPX)
     file_of = np.zeros(len(elements.kind), np.int64)
@@ -70,6 +71,7 @@ def _recordings(
         raise InputError(f"It holds {held}, and a trajectory needs a track or a route.")
     progress(0.6)
     lon, lat = map(parse_numbers, elements.attributes(points, "lon", "lat"))
+    progress(0.7)
     lon[np.abs(lon) > 360] = lat[np.abs(lat) > 90] = np.nan
     t, z, attributes = _point_values(elements, points, _container(elements, is_point), progress)
 

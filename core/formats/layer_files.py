@@ -57,4 +57,6 @@ def open_layer(path: Path, progress: Progress) -> Features:
     frame = table.to_pandas(types_mapper=NULLABLE.get, split_blocks=True)
     # A GeoPackage without a CRS names one that is "Undefined".
     crs = None if '["Undefined' in (about["crs"] or "")[:30] else about["crs"]
+    del table
+    pa.default_memory_pool().release_unused()
     return Features(frame, geometry, about["geometry_type"] or "None", crs)

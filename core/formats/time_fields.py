@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ..arrays import Floats
+from ..errors import InputError
 from ..progress import Progress
 from . import columns
 from .settings import Reading
@@ -45,7 +46,13 @@ def find_times(
             f"Took the times from {' and '.join(map(repr, used))}."
             + (f" {columns.listed(rest)} could also be TIME_FIELD." if rest else "")
         )
-    return read_times(column, reading.time_format, progress), used
+    try:
+        return read_times(column, reading.time_format, progress), used
+    except InputError as error:
+        if reading.time_field or not reading.order_field:
+            raise
+        progress.warn(f"{error} Until then the points follow ORDER_FIELD, without times.")
+        return None, []
 
 
 def _guess_fields(frame: pd.DataFrame) -> list[str]:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..combine import combine
-from ..ground import unit_vectors, degrees_transform
+from ..combine import require_same_kind
+from ..ground import degrees_transform, unit_vectors
 from ..tracks import Tracks
 
 
@@ -14,8 +14,7 @@ def onto(tracks: Tracks, known: Tracks) -> Tracks:
     if tracks.source is None or known.source is None or not len(tracks):
         return tracks
     ground = known.source.ground
-    if bool(tracks.source.ground.planes) != bool(ground.planes):
-        combine(tracks.take([0]), known.take([0]))  # which says why it cannot be done
+    require_same_kind(tracks, known)
     if tracks.source.ground is ground or not ground.planes:
         return tracks
     places = unit_vectors(*degrees_transform(tracks.source.ground.crs)(*tracks.coordinates()))

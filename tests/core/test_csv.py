@@ -140,6 +140,14 @@ def test_without_times_the_order_field_or_the_rows_give_the_order(file):
     assert read(path, order_field="seq").row.tolist() == [1, 2, 0]
 
 
+def test_with_an_order_field_a_guessed_time_need_not_be_readable(file):
+    tracks, log = read_logged(
+        file("time,n,lon,lat\nlate,2,11,48\nearly,1,11,49\n"), order_field="n"
+    )
+    assert tracks.row.tolist() == [1, 0]
+    assert "without times" in log
+
+
 def test_attributes_get_their_types_and_their_places(file):
     path = file(
         "trip;t;lon;lat;seats;busy;km;zip;fid\n"

@@ -1,3 +1,8 @@
+import os
+import socket
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from recordings import EARTH, layer, line, read_logged
@@ -45,6 +50,21 @@ def test_a_change_of_datum_is_made_without_a_grid():
     assert EARTH.inv(lon, lat, -0.001475, 51.477811)[2] < 20
 
 
+def test_no_grid_is_fetched_even_where_proj_may_use_the_network():
+    script = (
+        "from trajlab.core.ground import degrees_transform as transform;"
+        "print(transform('EPSG:4267')(-87.6, 41.9), transform('EPSG:27700')(5e5, 2e5))"
+    )
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        endpoint = f"http://127.0.0.1:{server.getsockname()[1]}"
+        env = {**os.environ, "PROJ_NETWORK": "ON", "PROJ_NETWORK_ENDPOINT": endpoint}
+        output = subprocess.check_output([sys.executable, "-c", script], env=env, timeout=30)
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    assert b"inf" not in output
+
+
 def test_a_crs_in_grads_is_not_taken_for_degrees():
     assert tracks_of(walk(PARIS), crs="EPSG:4807").lengths() == pytest.approx([5000], rel=1e-4)
 
@@ -66,6 +86,7 @@ def test_a_local_crs_is_scaled_by_its_unit():
         ("LINESTRING (446097 4636565, 446197 4636565)", "EPSG:4326", "CRS is in degrees"),
         ("LINESTRING (9e8 9e8, 8e8 8e8)", "EPSG:32616", "outside the CRS"),
         ("LINESTRING (9e5 9e5, 8e5 8e5)", "EPSG:4978", "not that of a map"),
+        ("LINESTRING (0 0, 500 500)", "EPSG:2306", "cannot be placed"),
     ],
 )
 def test_coordinates_that_do_not_suit_their_crs_are_refused(wkt, crs, message):
