@@ -4,17 +4,17 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import psutil
 from numpy.typing import ArrayLike
 
 from .arrays import Floats, Ints, offsets_from
 from .blocks import blocks
-from .errors import InputError, LimitError
+from .errors import InputError
 from .jit import kernel
+from .memory import require_memory
 from .progress import UNWATCHED, Progress
 from .tracks import INTERPOLATED, Tracks
 
-BYTES_A_POINT = 200  # its five columns, and the copies made on the way to a file
+BYTES_A_POINT = 80  # its five columns, and one copy of them
 
 
 def resample(
@@ -40,11 +40,11 @@ def resample(
             progress.info(f"SPACING is {spacing:.4g} m, the usual step between recorded points.")
         steps, counts = _by_distance(tracks, spacing)
     counts = np.where(steps > 0, counts, tracks.counts)
-    if counts.sum() * BYTES_A_POINT > psutil.virtual_memory().total:
-        raise LimitError(
-            f"Resampling would make {counts.sum():,.0f} points, more than this computer can hold. "
-            f"Use a larger {'SPACING' if interval is None else 'INTERVAL'}."
-        )
+    require_memory(
+        counts.sum() * BYTES_A_POINT,
+        f"Resampling to {counts.sum():,.0f} points",
+        f"Use a larger {'SPACING' if interval is None else 'INTERVAL'}.",
+    )
 
     offsets = offsets_from(counts.astype(np.int64))
     x, y, t, z = (np.empty(offsets[-1]) for _ in range(4))

@@ -14,12 +14,13 @@ from .motion import WALKING_SPEED, centre, travel_speed, travels
 from .sampling import DENSE, distance
 
 RADIUS = 30.0  # metres: the circle to start from, which holds an ordinary receiver's jitter
-SMALLEST_RADIUS = 3.0
+SMALLEST_RADIUS = 2.0
 LARGEST_RADIUS = 150.0
 RADIUS_IN_SCATTERS = 2.7  # holds all but 1 in 300 fixes of Gaussian noise
-SHARP_SCATTER = 2.3  # metres; the dwell needed grows with the square of the scatter over this
+SHARP_SCATTER = 2.5  # metres; the dwell needed grows with the square of the scatter over this
 MOST_FITS = 6
 CONTEXT = 200  # fixes either side that may tell the speed
+LONG_STAY = 600.0
 MANOEUVRE = 60.0  # the most seconds between two parts of one stop
 
 Circle = tuple[float, float, float]  # x, y and radius
@@ -38,11 +39,12 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, min_time: float, still
         first, last = offsets[track], offsets[track + 1] - 1
         if not t[last] - t[first] >= min_time:
             continue
-        seed, floor, ended, ended_x, ended_y = first, first, -1, 0.0, 0.0
-        squares, reversals = 0.0, 0.0
+        seed, floor, ended, ended_x, ended_y = first, first, first - 1, 0.0, 0.0
+        squares, reversals, closer, closer_until = 0.0, 0.0, 0.0, first
         while seed < last:
             # Grow a run while it stays near its mean. Steps that keep reversing widen the circle.
-            a, b, sum_x, sum_y, widest = seed, seed, x[seed], y[seed], RADIUS
+            a, b, sum_x, sum_y = seed, seed, x[seed], y[seed]
+            widest = RADIUS if seed >= closer_until else closer
             while b < last:
                 dx, dy = x[b + 1] - x[b], y[b + 1] - y[b]
                 if b > first and t[b + 1] - t[b] <= DENSE:
@@ -59,17 +61,27 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, min_time: float, still
                 continue
 
             # Moving `floor` and `seed` on keeps the work linear: no fix is in many candidates.
-            bound, floor = floor, a
+            bound, floor, end = floor, a, b
             a, b, circle, scatter = _fit(x, y, t, a, b, bound, last, widest, min_time)
+            if a > floor + 2 and t[a - 1] - t[floor] > min_time and 2 * circle[2] < widest:
+                # The circle has settled on a later place. What it left behind comes first.
+                seed = a
+                end = end if end < a else a - 1
+                a, b, circle, scatter = _fit(x, y, t, floor, end, bound, a - 1, widest, min_time)
             seed = seed if seed > (a + b) // 2 else (a + b) // 2
             if b - a < 2 or t[b] - t[a] < min_time:
                 continue
+            start, end = a, b
             a, b = _dwell(x, y, t, a, b, first, last, circle, scatter, min_time)
             if a == b:
+                # Long milling about, as in a room or a feeding ground, may hold a tighter stop.
+                if floor >= closer_until and end - start > 8 and t[end] - t[start] > 3 * min_time:
+                    seed, floor, closer_until = start, start, end if end > seed else seed
+                    closer = scatter / 3
                 continue
 
             if (
-                ended >= 0
+                ended >= first
                 and t[a] - t[ended] <= MANOEUVRE
                 and distance(circle[0] - ended_x, circle[1] - ended_y) < 1.5 * widest
                 and not (a - ended > 4 and travels(x, y, t, ended, a, WALKING_SPEED, np.inf))
@@ -77,8 +89,9 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, min_time: float, still
                 a = ended
             for i in range(a + 1, b + 1):
                 still[i] = True
+            # A stop that took up little of its run does not earn the rest a second look.
+            seed = end + 1 if seed - end < 4 * (end - start) else seed
             ended, ended_x, ended_y, floor = b, circle[0], circle[1], b + 1
-            seed = seed if seed > floor else floor
 
 
 @kernel
@@ -133,9 +146,11 @@ def _speed_beyond(x: Floats, y: Floats, t: Floats, edge: int, limit: int, circle
     if out < 0:
         return 0.0
     i, gone = out, 0.0
-    while i != limit and gone < 3 * circle[2] and (i - out) * way < CONTEXT:
+    while i != limit and gone < 2 * circle[2] + RADIUS and (i - out) * way < CONTEXT:
         i += way
         gone = distance(x[i] - x[out], y[i] - y[out])
+    if i == limit:  # so short a way is mostly noise
+        gone = gone - circle[2] if gone > circle[2] else 0.0
     onward = gone / (t[i] - t[out]) * way
     # It may halt again or end just outside. Then the way out itself must do, less its noise.
     far = distance(x[out] - circle[0], y[out] - circle[1]) - circle[2]
@@ -166,6 +181,9 @@ def _dwell(
     min_time: float,
 ) -> tuple[int, int]:
     """The first and last fix of the stop within `a` to `b`; the same fix twice if it is none."""
+    # Fixes that fill their circle, as a line through it does, must stay long to count.
+    if 2 * scatter > circle[2] and t[b] - t[a] < LONG_STAY:
+        return a, a
     speed_in = _speed_beyond(x, y, t, a, first, circle)
     speed_out = _speed_beyond(x, y, t, b, last, circle)
     speed = (speed_in + speed_out) / (2 if speed_in * speed_out > 0 else 1)
@@ -173,7 +191,7 @@ def _dwell(
         arrives = t[a] + _delay(x, y, t, a, a - (a > first), circle, speed)
         leaves = t[b] - _delay(x, y, t, b, b + (b < last), circle, speed)
         dwell, doubt = leaves - arrives, scatter / speed
-        if dwell < min_time + doubt / 2 or dwell < doubt * scatter / SHARP_SCATTER:
+        if dwell < min_time + doubt / 2 or 2 * dwell < t[b] - t[a]:
             return a, a
         # A fix that is in doubt counts as travel.
         arrives = arrives + doubt if a > first else -np.inf
@@ -186,15 +204,19 @@ def _dwell(
                 b -= 1
             else:
                 break
-    if travels(x, y, t, a, b, travel_speed(scatter, speed), RADIUS if speed > 0 else 0.0):
+        scatter = centre(x, y, t, a, b)[2]
+        if dwell * speed < scatter * (scatter / SHARP_SCATTER + 2):
+            return a, a
+    slower = speed_in if 0 < speed_in < speed else speed_out if 0 < speed_out < speed else speed
+    if travels(x, y, t, a, b, travel_speed(scatter, slower), 1.5 * RADIUS if speed > 0 else 0.0):
         return a, a
     if t[b] - t[a] > DENSE * (b - a):
         # Sparse steps show no heading. They must be far slower than those outside, or else many
         # and each as long as the scatter is wide, which a wander's are not.
-        path = 0.0
+        step = 0.0
         for i in range(a, b):
-            path += distance(x[i + 1] - x[i], y[i + 1] - y[i])
-        jitter = (b - a > 6 or speed == 0) and (path > 1.1 * scatter * (b - a) or scatter < 5)
-        if path > 0.25 * speed * (t[b] - t[a]) and not jitter:
+            step += distance(x[i + 1] - x[i], y[i + 1] - y[i]) / (b - a)
+        jitter = (b - a > 6 or speed == 0) and (scatter < 5 or 1.1 * scatter < step < RADIUS)
+        if step * (b - a) > 0.25 * speed * (t[b] - t[a]) and not jitter:
             return a, a
     return a, b

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-import psutil
 
 from ..arrays import Ints, ranges
-from ..errors import LimitError
+from ..memory import require_memory
 from ..resampling import BYTES_A_POINT
 from ..tracks import INTERPOLATED, Tracks
 from .findings import Findings
@@ -71,6 +70,5 @@ def _counts(tracks: Tracks, ends: Ints) -> Ints:
     # Never closer than a millisecond, so that times still rise.
     parts = np.minimum(np.nan_to_num(parts, posinf=0), wait * 1000)
     counts = np.maximum(np.rint(parts) - 1, 0)
-    if counts.sum() * BYTES_A_POINT > psutil.virtual_memory().total:
-        raise LimitError(f"Filling would add {counts.sum():,.0f} points. Use a smaller MAX_GAP.")
+    require_memory(counts.sum() * BYTES_A_POINT, "Filling the gaps", "Use a smaller MAX_GAP.")
     return counts.astype(np.int64)

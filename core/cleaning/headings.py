@@ -13,6 +13,7 @@ Places = NDArray[np.complex128]
 
 BASELINE = 16  # the most steps over which a heading is measured
 BASELINE_IN_WOBBLES = 10.0
+LEAST_BEND = np.radians(15)  # a heading is no surer than this
 LONGEST_CORNER = 1.7  # times the gap's length
 PARTS = 16
 
@@ -21,7 +22,8 @@ def along_headings(tracks: Tracks, ends: Ints, gap: Ints, share: Floats) -> tupl
     """Places at `share` of the way along the curve across each `gap`; gaps end at points `ends`.
 
     The curve is a cubic Bezier. Where the two headings meet at a corner, as streets do, both its
-    control points lie there. Where either heading is lost in noise, it is straight.
+    control points lie there. Where a heading is lost in noise, or both point nearly along the gap,
+    it is straight.
     """
     track = np.searchsorted(tracks.offsets, ends, side="right")[:, None]
     back = np.maximum(ends[:, None] - 1 - np.arange(BASELINE + 1), tracks.offsets[track - 1])
@@ -36,7 +38,10 @@ def along_headings(tracks: Tracks, ends: Ints, gap: Ints, share: Floats) -> tupl
         arms = np.array([_cross(chord, returning), _cross(chord, leaving)]) / turn
         corner = (arms > 0).all(axis=0) & (arms.sum(axis=0) < LONGEST_CORNER * np.abs(chord))
     arms = np.where(corner, arms, np.abs(chord) / 3)
-    known = np.isfinite(turn)
+    bend = np.maximum(
+        np.abs(np.angle(leaving * chord.conj())), np.abs(np.angle(-returning * chord.conj()))
+    )
+    known = bend > LEAST_BEND
     near = np.where(known, arms[0] * leaving, 0)[:, None]
     far = (chord + np.where(known, arms[1] * returning, 0))[:, None]
 

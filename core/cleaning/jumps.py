@@ -60,7 +60,7 @@ def _way_back(x: Floats, y: Floats, t: Floats, i: int, last: int, limit: float, 
     """After a jump to fix `i`, the fix at which later jumps have undone it, or 0."""
     shift_x, shift_y, leaping = x[i] - x[i - 1], y[i] - y[i - 1], t[i] - t[i - 1]
     away = distance(shift_x, shift_y)
-    squares, persistence = away * away, 0.0
+    squares, persistence, calm = away * away, 0.0, False
     plain = away > TOWN_SPEED * leaping and away > 2 * _reach(leaping, limit, given)
     longest = LONGEST_RUN if given or plain else LONGEST_DOUBTFUL_RUN
     for j in range(i + 1, last + 1):
@@ -72,13 +72,21 @@ def _way_back(x: Floats, y: Floats, t: Floats, i: int, last: int, limit: float, 
             break  # it is travelling
         if step > _reach(wait, limit, given):
             shift_x, shift_y, leaping = shift_x + dx, shift_y + dy, leaping + wait
+            # Spikes within a run that is calm otherwise must not widen the allowance.
+            leaping = t[i] - t[i - 1] + wait if calm else leaping
             shift = distance(shift_x, shift_y)
-            if shift <= _reach(leaping, limit, given) and (
-                given or 2 * shift < limit * leaping + (away if away < step else step)
-            ):
-                return j
-        elif j == i + 1 and (2 * step > away or given):
-            if distance(x[j] - x[i - 1], y[j] - y[i - 1]) <= limit * (leaping + wait):
+            undone = given or 2 * shift < limit * leaping + (away if away < step else step)
+            if undone and shift <= _reach(leaping, limit, given):
+                # A spike may undo a real jump by chance, but only for a moment.
+                k = j + (j < last)
+                if j - i <= LONGEST_DOUBTFUL_RUN or 2 * distance(x[k] - x[j], y[k] - y[j]) < step:
+                    return j
+            continue
+        calm = True
+        if j == i + 1 and (2 * step > away or given):
+            # Back within reach at once, though by no jump: a lesser spike.
+            bypass = distance(x[j] - x[i - 1], y[j] - y[i - 1])
+            if bypass <= limit * (leaping + wait):
                 return j if given else 0
     return 0
 
@@ -108,8 +116,7 @@ def _mark_runs(
         while i < last:
             limit = limits[track] if given or limits[track] > lately else lately
             wait = t[i] - t[i - 1]
-            reach = _reach(wait, limit, given)
-            if speeds[i] * wait <= reach:
+            if speeds[i] * wait <= _reach(wait, limit, given):
                 lately += 0.3 * (TIMES_FAST * speeds[i] - lately)
             elif given or not _returns(x, y, t, i, first, limit):
                 back = _way_back(x, y, t, i, last, limit, given)
@@ -117,8 +124,10 @@ def _mark_runs(
                     bad[j] = True
                 if back:
                     i = back
-                else:
-                    lately += 0.3 * (TIMES_FAST * reach / wait - lately)
+                else:  # if the next step is as fast, this is the new pace
+                    lately = TIMES_FAST * (
+                        speeds[i] if speeds[i] < speeds[i + 1] else speeds[i + 1]
+                    )
             i += 1
 
 

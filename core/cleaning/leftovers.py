@@ -6,6 +6,7 @@ from ..tracks import Tracks
 from .dwell import RADIUS
 from .findings import Findings
 from .motion import centre, travel_speed, travels
+from .sampling import DENSE
 from .settings import Cleaning
 
 MIN_POINTS = 2
@@ -29,11 +30,14 @@ def drop_stationary(tracks: Tracks, settings: Cleaning, found: Findings) -> Trac
     )
     size = np.maximum(width, height)
     idle = tracks.timed & (size < 3 * RADIUS) & (tracks.counts >= FEWEST_TO_JUDGE)
+    if idle.any():
+        path = tracks.lengths()
+        # Between sparse fixes there is time to creep, unless each step could cross the place.
+        dense = tracks.end_times - tracks.start_times <= DENSE * tracks.counts
+        idle &= (path >= 2 * size) & (dense | (4 * path > size * tracks.counts) & (size < RADIUS))
     for track in np.flatnonzero(idle):
         run = tracks.x, tracks.y, tracks.t, starts[track], tracks.offsets[track + 1] - 1
-        path = np.hypot(*np.diff(tracks.points(track)[:, :2], axis=0).T).sum()
-        speed = travel_speed(centre(*run)[2], 0.0)
-        idle[track] = path >= 2 * size[track] and not travels(*run, speed, 0.0)
+        idle[track] = not travels(*run, travel_speed(centre(*run)[2], 0.0), 0.0)
     return found.remove(tracks, np.repeat(idle, tracks.counts), "stationary track")
 
 

@@ -19,7 +19,7 @@ def travels(x: Floats, y: Floats, t: Floats, a: int, b: int, speed: float, reach
     """Whether fixes `a` to `b` keep their heading from step to step, as jitter does not.
 
     Steps between the means of 1, 2, 4... fixes are tried. They must be as fast as `speed`, or
-    lead straight on for `reach` metres.
+    lead straight on: for `reach` metres, or half of that if they outpace drift.
     """
     size = 1
     while size == 1 or 5 * size <= b - a + 1:
@@ -37,8 +37,9 @@ def travels(x: Floats, y: Floats, t: Floats, a: int, b: int, speed: float, reach
             net_x, net_y, last_dx, last_dy = net_x + dx, net_y + dy, dx, dy
         # Means of a random walk correlate by 0.25, and few steps may by chance.
         if persistence / (steps - 1) > (0.4 + 0.45 / np.sqrt(steps)) * squares / steps:
-            net = distance(net_x, net_y)
-            if path > speed * (t[a + steps * size] - t[a]) or (net > reach and net > 0.7 * path):
+            net, seconds = distance(net_x, net_y), t[a + steps * size] - t[a]
+            crawls = net > 0.85 * path and 2 * net > reach and net > DRIFT_SPEED * seconds
+            if path > speed * seconds or crawls or (net > 0.7 * path and net > reach):
                 return True
         size *= 2
     return False

@@ -21,7 +21,7 @@ from .null_island import drop_null_island
 from .result import Cleaned, assemble
 from .settings import Cleaning
 from .spikes import drop_spikes
-from .split import checked_field, cut_trips, forget_short_stops
+from .split import checked_field, cut_trips, drop_between_trips, with_field
 from .stops import drop_stops, mark_stops
 
 Step = Callable[[Tracks, Cleaning, Findings], Tracks]
@@ -48,7 +48,7 @@ def clean(tracks: Tracks, *, progress: Progress = UNWATCHED, **settings: Any) ->
 
 def split(tracks: Tracks, *, progress: Progress = UNWATCHED, **settings: Any) -> Cleaned:
     """Cut at gaps, long stops and changes of a field. The points between two trips go."""
-    steps = (mark_stops, forget_short_stops, cut_trips, drop_stops, drop_tiny)
+    steps = (mark_stops, cut_trips, drop_between_trips, drop_tiny)
     return run(steps, tracks, Cleaning(**settings), progress)
 
 
@@ -80,18 +80,21 @@ def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Pro
                 part = step(part, settings, found)
             progress(0.9 * (start + size * done / len(steps)) / len(tracks.x))
         parts.append(part)
-    cleaned = assemble(tracks, parts, found)
+    cleaned = assemble(tracks, parts, found, progress.part(0.9, 0.95))
     _report(tracks, cleaned, found, progress)
-    return replace(cleaned, tracks=reground(cleaned.tracks, progress.part(0.95, 1)))
+    trips = reground(with_field(cleaned.tracks, settings.split_field), progress.part(0.95, 1))
+    progress(1.0)
+    return replace(cleaned, tracks=trips)
 
 
 def _block(tracks: Tracks, first: int, end: int) -> Tracks:
     offsets = tracks.offsets[first : end + 1]
     # Read-only arrays would make every kernel compile a second time.
-    x, y, t, z, row = (
+    columns: list[np.ndarray] = [
         np.require(column[offsets[0] : offsets[-1]], requirements=("C", "W"))
         for column in (tracks.x, tracks.y, tracks.t, tracks.z, tracks.row)
-    )
+    ]
+    x, y, t, z, row = columns
     table = pd.DataFrame(index=np.arange(first, end))
     region = tracks.region[first:end]
     return Tracks(x, y, t, z, row, offsets - offsets[0], table, region, tracks.source)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, offsets_from
+from ..progress import Progress
 from ..tracks import Tracks
 from .findings import Findings, Points, Stops, origins
 
@@ -35,10 +36,11 @@ class Cleaned:
         return len(self.tracks.x)
 
 
-def assemble(raw: Tracks, parts: list[Tracks], found: Findings) -> Cleaned:
+def assemble(raw: Tracks, parts: list[Tracks], found: Findings, progress: Progress) -> Cleaned:
     """Join the blocks. `parts` is emptied, to free their memory."""
     origin = np.concatenate([origins(part) for part in parts])
     tracks = _join(raw, parts, origin)
+    progress(0.5)
     places = _Places(raw, tracks, origin)
     nothing = Points(origin[:0], raw.x[:0], raw.y[:0], raw.t[:0], raw.row[:0])
     chosen = {name: np.concatenate(values) for name, values in found.chosen.items()}

@@ -56,8 +56,9 @@ def distance(dx: float, dy: float) -> float:
 def quantile(values: Floats, start: int, end: int, share: float, scratch: Floats) -> float:
     """A quantile of up to `SAMPLE` of `values[start:end]`, evenly spread, or 0 of none."""
     count = end - start if end - start < SAMPLE else SAMPLE
+    stride = (end - start) / count
     for k in range(count):
-        value = values[start + k * (end - start) // count]
+        value = values[start + int(k * stride)]
         while k > 0 and scratch[k - 1] > value:
             scratch[k] = scratch[k - 1]
             k -= 1

@@ -58,6 +58,11 @@ def _evidence(
     way_in = distance(x[a + 1] - x[a], y[a + 1] - y[a])
     way_out = distance(x[b] - x[b - 1], y[b] - y[b - 1])
     detour = way_in + distance(x[b - 1] - x[a + 1], y[b - 1] - y[a + 1]) + way_out - bypass
+    # Travel that is as fast on both sides is no outrunning, however slow the rest of the track is.
+    into = distance(x[a] - x[before], y[a] - y[before]) / (t[a] - t[before])
+    out_of = distance(x[after] - x[b], y[after] - y[b]) / (t[after] - t[b])
+    if into > fast and out_of > fast:
+        fast = into if into < out_of else out_of
     over_in, over_out = way_in - fast * wait_in, way_out - fast * wait_out
     # One fix needs one such step; a run must both begin and end with one.
     over = over_in if (over_in > over_out) == (b == a + 2) else over_out
@@ -94,11 +99,11 @@ def _mark(
                 if i > stale:
                     high = i + SAMPLE * 3 // 4 if i + SAMPLE * 3 // 4 < last else last
                     low = high - SAMPLE if high - SAMPLE > first else first + 1
-                    noise, stale = quantile(bends, low, high, 0.5, scratch), i + SAMPLE // 2
+                    noise, stale = quantile(bends, low, high, 0.5, scratch), i + SAMPLE * 3 // 4
                     fast = quantile(speeds, low, high, FAST, scratch)
                 needed = EVIDENCE * (noise + PAD)
                 for j in range(i + 1, i + LONGEST_RUN + 1):
-                    if j > last:
+                    if j > last or bends[i] < 1.2 * noise:
                         break
                     evidence = _evidence(x, y, t, before, a, j, j + (j < last), fast)
                     # A spike makes the fix before it look bad too, but less so.

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Floats, Ints, ranges
+from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..progress import Progress
 from ..tracks import INTERPOLATED, Tracks
 from .findings import Findings, regroup
 from .sampling import intervals, steps_around, waits
 from .settings import Cleaning
-from .stops import stop_ends
+from .stops import inside_stops, stop_ends
 
 # Each default is the longer of some seconds and some of the track's usual intervals.
-MAX_GAP, MAX_GAP_INTERVALS = 600.0, 12
+MAX_GAP, MAX_GAP_INTERVALS = 600.0, 15
 MAX_STOP, MAX_STOP_INTERVALS = 1200.0, 6
 
 
@@ -38,12 +38,10 @@ def cut_trips(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
     return regroup(tracks, slice(None), np.append(starts, len(cut)), parents)
 
 
-def forget_short_stops(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
-    """Leave only the stops that end a trip marked, so that the others keep their points."""
-    first, last = _long_stops(tracks, settings, found, intervals(tracks))
-    found.still = np.zeros(len(tracks.x), bool)
-    found.still[ranges(first + 1, last - first)] = True
-    return tracks
+def drop_between_trips(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
+    """The pieces that lie wholly in a stop. Stops within a trip keep their points."""
+    idle = np.logical_and.reduceat(inside_stops(tracks, found.still), tracks.offsets[:-1])
+    return found.remove(tracks, np.repeat(idle, tracks.counts), "stop")
 
 
 def max_gaps(tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats) -> Floats:
@@ -61,6 +59,15 @@ def checked_field(tracks: Tracks, settings: Cleaning, progress: Progress) -> Cle
         raise InputError(f"The input has no field '{field}'. For SPLIT_FIELD use one of {fields}.")
     progress.info(f"SPLIT_FIELD '{field}' never changes within a trajectory, so it cuts nothing.")
     return replace(settings, split_field=None)
+
+
+def with_field(tracks: Tracks, field: str | None) -> Tracks:
+    """With each piece's value of SPLIT_FIELD as an attribute, so that users can filter by it."""
+    if field is None or field in tracks.table:
+        return tracks
+    values = _point_fields(tracks)[field].take(tracks.row).reset_index(drop=True)
+    firsts = values.where(tracks.row != INTERPOLATED).groupby(tracks.owner).first()
+    return tracks.with_columns(**{field: firsts.array})
 
 
 def _point_fields(tracks: Tracks) -> pd.DataFrame:

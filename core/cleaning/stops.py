@@ -32,12 +32,14 @@ def mark_stops(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
 
 
 def drop_stops(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
-    """Of each stop, only the fixes on arriving and on leaving stay, so the track still goes there."""
-    still_after = np.append(found.still[1:], False)
-    moving = ~found.still
-    moving[tracks.offsets[:-1]] = False
-    moving[:-1] |= moving[1:].copy()
-    return found.remove(tracks, (found.still | still_after) & ~moving, "stop")
+    return found.remove(tracks, inside_stops(tracks, found.still), "stop")
+
+
+def inside_stops(tracks: Tracks, still: Bools) -> Bools:
+    """A stop's points, less those on arriving and leaving, which show that the track went there."""
+    moved = ~still
+    moved[tracks.offsets[:-1]] = False
+    return (still | np.append(still[1:], False)) & ~(moved | np.append(moved[1:], False))
 
 
 def stop_ends(still: Bools) -> tuple[Ints, Ints]:
@@ -65,7 +67,8 @@ def _silent_stops(tracks: Tracks, min_time: float) -> Ints:
 def _most_central(tracks: Tracks, first: Ints, counts: Ints) -> Ints:
     points, starts = ranges(first, counts), offsets_from(counts)[:-1]
     squares = np.zeros(len(points))
-    for column in (tracks.x[points], tracks.y[points]):
-        squares += (column - np.repeat(np.add.reduceat(column, starts) / counts, counts)) ** 2
+    for column in (tracks.x, tracks.y):
+        away = column[points] - np.repeat(column[first], counts)
+        squares += (away - np.repeat(np.add.reduceat(away, starts) / counts, counts)) ** 2
     least = np.flatnonzero(squares == np.repeat(np.minimum.reduceat(squares, starts), counts))
     return points[least[np.searchsorted(least, starts)]]
