@@ -10,7 +10,6 @@ from ..core.clustering.automatic import cluster_routes
 from ..core.clustering.compared import compare
 from ..core.clustering.finder import Finder
 from ..core.clustering.result import summarise
-from ..core.clustering.scale import sizes
 from ..core.clustering.settings import DETAILS, LINKAGES
 from ..core.progress import UNWATCHED
 from ..core.simulate import simulate_city, simulate_short_trips
@@ -51,9 +50,10 @@ def city(trips, routes, one_offs, seed):
 
 
 def automatic(compared, detail=DETAILS[0]):
-    size = sizes(compared.tracks, compared.comparison)[compared.order]
     labels = np.zeros(len(compared), np.int64)
-    for label, route in enumerate(Finder(compared.distances, size, detail, 3).find(QUIET), 1):
+    for label, route in enumerate(
+        Finder(compared.distances, compared.sizes, detail, 3).find(QUIET), 1
+    ):
         labels[route] = label
     return labels
 

@@ -8,10 +8,11 @@ import numpy as np
 from ..progress import UNWATCHED, Progress
 from ..tracks import Tracks
 from .compared import MOST_STORED, compare
+from .dbscan import k_distances
 from .finder import Finder
 from .groups import NOISE
 from .result import Clustering, summarise
-from .scale import sizes, worded
+from .scale import worded
 from .settings import Grouping
 
 FEW_TRIPS = 10  # among fewer than this, going the same way twice makes a route
@@ -27,6 +28,7 @@ def cluster_routes(
 ) -> Clustering:
     """Routes of at least `min_size` trips, each as wide as its own trips show; the rest is noise.
 
+    `cut` and the chosen `threshold` are the median route's width: its farthest trip's distance.
     Memory is linear in the tracks. `options` are those of `Comparer`.
     """
     Grouping(detail=detail, min_size=min_size)
@@ -41,12 +43,13 @@ def cluster_routes(
         start = 0.7
         compared, _ = compared.with_matrix(progress.part(0.05, start))
 
-    size = sizes(tracks, compared.comparison)[compared.order]
-    finder = Finder(compared.distances, size, detail, max(int(min_size), 2))
+    finder = Finder(compared.distances, compared.sizes, detail, max(int(min_size), 2))
     labels = np.full(len(tracks), NOISE) if min_size > 1 else -np.arange(1, len(tracks) + 1)
-    for label, route in enumerate(finder.find(progress.part(start, 0.85)), 1):
+    for label, route in enumerate(finder.find(progress.part(start, 0.8)), 1):
         labels[route] = label
+    curve = k_distances(compared, int(min_size), progress.part(0.8, 0.85))
     result = summarise(compared, labels, {"min_size": min_size}, progress.part(0.85, 1))
+    result = replace(result, k_distances=curve)
     if not len(result.routes):
         progress.warn(
             f"No route was found: no {min_size} trips go the same way. Try a lower MIN_SIZE, "
@@ -62,4 +65,5 @@ def cluster_routes(
         f"Each route's width was read from its own trips. Typically they stay within {usual} of "
         f"it; from {least} on the tightest route to {most} on the loosest."
     )
-    return replace(result, chosen={**result.chosen, "threshold": float(widths.median())})
+    width = float(widths.median())
+    return replace(result, chosen={**result.chosen, "threshold": width}, cut=width)

@@ -1,6 +1,7 @@
 """Tracks made ready for clustering: in an order of their own, with their distances at hand."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..progress import UNWATCHED, Progress
 from ..similarity.comparer import Comparer
 from ..similarity.settings import Comparison
 from ..tracks import Tracks
+from .scale import sizes
 
 MOST_STORED = 3_000  # tracks; 72 MB of distances
 
@@ -26,17 +28,21 @@ class Stored:
         return self.square[a, b]
 
     def cross(self, rows: Ints, columns: Ints, progress: Progress = UNWATCHED) -> Floats:
+        progress(0)
         return self.square[np.ix_(rows, columns)]
 
     def matrix(self, indices: Ints, progress: Progress = UNWATCHED) -> Floats:
-        return squareform(self.cross(indices, indices), checks=False)
+        return squareform(self.cross(indices, indices, progress), checks=False)
 
     def nearest(
-        self, rows: Ints, columns: Ints, k: int, progress: Progress = UNWATCHED
+        self, rows: Ints, columns: Ints | None, k: int, progress: Progress = UNWATCHED
     ) -> tuple[Ints, Floats]:
-        distances = self.cross(rows, columns)
+        others = np.arange(len(self.square)) if columns is None else columns
+        distances = self.cross(rows, others, progress)
+        if columns is None:
+            distances[np.arange(len(rows)), rows] = np.inf
         closest = np.argsort(distances, axis=1, kind="stable")[:, :k]
-        return columns[closest], np.take_along_axis(distances, closest, axis=1)
+        return others[closest], np.take_along_axis(distances, closest, axis=1)
 
 
 Distances = Comparer | Stored
@@ -53,6 +59,11 @@ class Compared:
 
     def __len__(self) -> int:
         return len(self.order)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """What each track's distances are large or small against."""
+        return sizes(self.tracks, self.comparison)[self.order]
 
     @property
     def comparison(self) -> Comparison:
@@ -89,7 +100,9 @@ def canonical_order(tracks: Tracks) -> Ints:
     Ties and samples are settled by index, so this makes them the same for any feature order.
     """
     firsts, lasts = tracks.offsets[:-1], tracks.offsets[1:] - 1
-    keys = [column[ends] for ends in (firsts, lasts) for column in (tracks.x, tracks.y)]
+    keys: list[np.ndarray] = [
+        column[ends] for ends in (firsts, lasts) for column in (tracks.x, tracks.y)
+    ]
     keys.append(tracks.counts)
     # Weighting by place in the track tells apart two orders of the same points.
     place = np.arange(1, len(tracks.x) + 1) - np.repeat(firsts, tracks.counts)

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..arrays import Floats
 from ..progress import UNWATCHED, Progress
-from ..similarity.comparer import Comparer
 from ..tracks import Tracks
-from .compared import compare
+from .compared import MOST_STORED, Compared, compare
 from .density import density_labels
 from .groups import sample
 from .knee import CURVE_SAMPLE, knee, usual_min_size
+from .merging import RULES
 from .result import Clustering, summarise
 from .scale import worded
 from .settings import Grouping
@@ -35,7 +35,7 @@ def dbscan(
     if min_size is None:
         min_size = usual_min_size(len(tracks))
         progress.info(f"MIN_SIZE is {min_size}, to suit {len(tracks):,} trips.")
-    curve = k_distances(compared.comparer, int(min_size), progress.part(0.1, 0.3))
+    curve = k_distances(compared, int(min_size), progress.part(0.1, 0.3))
     if eps is None:
         eps = knee(curve)
         progress.info(
@@ -48,10 +48,17 @@ def dbscan(
     return replace(result, k_distances=curve, cut=eps)
 
 
-def k_distances(comparer: Comparer, min_size: int, progress: Progress) -> Floats:
-    """The least eps at which each of a sample of the tracks is core, in rising order."""
-    rows = sample(np.arange(len(comparer)), CURVE_SAMPLE)
-    neighbours = min(max(min_size - 1, 1), len(comparer) - 1)
-    if not neighbours:
-        return np.zeros(1)
-    return np.sort(comparer.nearest(rows, None, neighbours, progress=progress)[1][:, -1])
+def k_distances(compared: Compared, min_size: int, progress: Progress) -> Floats:
+    """The least eps at which each of a sample of the tracks is core, in rising order.
+
+    Among thousands on one route, the very nearest take long to find and tell nothing more, so a
+    track that has close neighbours in a sample is not searched for further.
+    """
+    everyone, k = np.arange(len(compared)), max(min_size, 2)
+    rows, crowd = sample(everyone, CURVE_SAMPLE), sample(everyone, MOST_STORED)
+    curve = compared.distances.nearest(rows, crowd, k, progress.part(0, 0.5))[1][:, -1]
+    lonely = curve > RULES["normal"].near * compared.sizes[rows]
+    if len(crowd) < len(everyone) and lonely.any():
+        _, exact = compared.distances.nearest(rows[lonely], everyone, k, progress.part(0.5, 1))
+        curve[lonely] = exact[:, -1]
+    return np.sort(curve)

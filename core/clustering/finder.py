@@ -12,7 +12,7 @@ from ..ground import slices
 from ..progress import Progress
 from .compared import MOST_STORED, Distances
 from .groups import components, members, sample
-from .merging import RULES, merge_routes
+from .merging import RULES, TIGHT, merge_routes, stands_clear
 
 SURVEY = 1_200  # trips sampled to spot the busier routes
 WORTHWHILE = 0.1  # the share of the remaining trips that a survey must place to earn another
@@ -20,16 +20,18 @@ CLOSE_LOOK = 160  # trips sampled around a route to see whether it is one or sev
 OUTLINE = 40  # trips sampled for a route's centre and width
 BLOCK = 200  # neighbouring trips that are clustered together
 NEIGHBOURS = 3  # that tie a trip to its block, or a route to those it may be a part of
+PROBES = 3  # trips of a loose group whose surroundings are searched
 MARGIN = 1.5  # how much further out a route's trips may lie than any that was sampled
 CORE = 3  # median distances from a route's centre, within which no other route hides
 
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """`core` and `reach` are relative distances from the trip `centre`."""
+    """Relative distances: `spread` among its trips, `core` and `reach` from the trip `centre`."""
 
     trips: Ints
     centre: int
+    spread: float
     core: float
     reach: float
 
@@ -52,13 +54,10 @@ class Finder:
             f"Busy routes are found in seeded samples of {SURVEY:,} trips. All other trips are "
             "then compared with their nearest neighbours, so rare routes are found too."
         )
-        groups = self._busy_routes(trips, progress.part(0, 0.6))
-        blocks = self._blocks(_without(trips, groups), progress.part(0.6, 0.75))
-        for block, part in _each(blocks, progress.part(0.75, 0.85)):
-            groups += self._merge(block, part)
-        routes = self._joined(
-            self._outlines(groups, progress.part(0.85, 0.87)), progress.part(0.87, 0.93)
-        )
+        groups = self._busy_routes(trips, progress.part(0, 0.55))
+        routes = self._outlines(groups, progress.part(0.55, 0.6))
+        routes += self._rare_routes(_without(trips, groups), progress.part(0.6, 0.85))
+        routes = self._joined(routes, progress.part(0.85, 0.93))
         left = _without(trips, [route.trips for route in routes])
         late = self._claim(left, routes, [route.reach for route in routes], progress.part(0.93, 1))
         groups = [np.append(route.trips, more) for route, more in zip(routes, late, strict=True)]
@@ -86,6 +85,23 @@ class Finder:
                 break
         return groups
 
+    def _rare_routes(self, trips: Ints, progress: Progress) -> list[Route]:
+        routes = []
+        for block, part in _each(self._blocks(trips, progress.part(0, 0.5)), progress.part(0.5, 1)):
+            found = self._outlines(self._merge(block, part.part(0, 0.8)), part.part(0.8, 1))
+            routes += [route for route in found if self._is_route(route, part.part(1, 1))]
+        return routes
+
+    def _is_route(self, route: Route, progress: Progress) -> bool:
+        """A loose group may seem to stand clear only because its block ends there."""
+        if route.spread <= TIGHT:
+            return True
+        probes = sample(route.trips, PROBES)
+        closest, distances = self.distances.nearest(probes, None, len(route.trips), progress)
+        relative = distances / np.sqrt(self.sizes[probes, None] * self.sizes[closest])
+        outside = np.where(np.isin(closest, route.trips), np.inf, relative).min(axis=1)
+        return stands_clear(route.spread, len(route.trips), outside)
+
     def _blocks(self, trips: Ints, progress: Progress) -> list[Ints]:
         """Join trips to their neighbours, the closest first, for as long as they fit in a block."""
         if len(trips) <= SURVEY:
@@ -104,18 +120,21 @@ class Finder:
         """Routes that different samples or blocks found parts of, made whole."""
         if len(routes) < 2:
             return routes
+        routes = sorted(routes, key=lambda route: len(route.trips))
         centres, reach = np.array([r.centre for r in routes]), np.array([r.reach for r in routes])
         closest, relative = self._nearest(centres, centres, NEIGHBOURS + 1, progress.part(0, 0.1))
-        a, rank = np.nonzero(relative <= reach[:, None] + reach[closest])
-        pairs = np.unique(np.sort(np.column_stack((a, closest[a, rank]))), axis=0)
-        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-        same = [
-            self._are_one(routes[a], routes[b], part)
-            for (a, b), part in _each(list(pairs), progress.part(0.1, 0.6))
-        ]
-        if not any(same):
+        # Each joins one larger route at most, so that no fragment can bridge two.
+        every = np.arange(len(routes))
+        near = (relative <= reach[:, None] + reach[closest]) & (closest > every[:, None])
+        joins = every.copy()
+        for piece, route in enumerate(routes):
+            waiting = progress.part(*[0.1 + 0.5 * piece / len(routes)] * 2)
+            larger = closest[piece, near[piece]]
+            ones = (other for other in larger if self._are_one(route, routes[other], waiting))
+            joins[piece] = next(ones, piece)
+        if np.array_equal(joins, every):
             return routes
-        wholes = members(components(len(routes), *pairs[same].T))
+        wholes = members(components(len(routes), every, joins))
         kept = [routes[parts[0]] for parts in wholes if len(parts) == 1]
         joined = [
             np.sort(np.concatenate([routes[part].trips for part in parts]))
@@ -141,7 +160,8 @@ class Finder:
             central = square.sum(axis=1).argmin()
             farthest, usual = MARGIN * square[central].max(), np.median(square[central])
             core = max(min(CORE * usual, farthest), rules.same)
-            routes.append(Route(trips, chosen[central], core, max(farthest, rules.near)))
+            spread = square.sum() / max(len(chosen) * (len(chosen) - 1), 1)
+            routes.append(Route(trips, chosen[central], spread, core, max(farthest, rules.near)))
         return routes
 
     def _claim(
@@ -151,9 +171,10 @@ class Finder:
         if not routes or not len(trips):
             return [trips[:0] for _ in routes]
         centres = np.array([route.centre for route in routes])
-        closest, relative = (found[:, 0] for found in self._nearest(trips, centres, 1, progress))
-        inside = relative <= np.array(limits)[closest]
-        return [trips[inside][group] for group in members(closest[inside], len(routes))]
+        closest, relative = self._nearest(trips, centres, 1, progress)
+        inside = (relative <= np.array(limits)[closest])[:, 0]
+        claimed = trips[inside]
+        return [claimed[group] for group in members(closest[inside, 0], len(routes))]
 
     def _nearest(
         self, trips: Ints, others: Ints, k: int, progress: Progress

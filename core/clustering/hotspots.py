@@ -53,6 +53,8 @@ def hotspots(
     if crs:
         x, y, region, ground = to_ground(x, y, np.arange(len(x) + 1), crs, progress.part(0, 0.1))
     points = np.column_stack((x, y))
+    if not np.isfinite(points).all():
+        raise InputError("Some stops are nowhere on Earth in their CRS. Check the layer's CRS.")
 
     if min_size is None:
         min_size = usual_min_size(len(points))
@@ -67,8 +69,8 @@ def hotspots(
     places = _describe(stops.iloc[order[inside]], points[inside], found[inside])
     if crs and len(places):
         firsts = np.unique(found[inside], return_index=True)[1]
-        centres = (places[axis].to_numpy(copy=True) for axis in "xy")
-        places["x"], places["y"] = ground.to_crs(*centres, region[inside][firsts])
+        x, y = (places[axis].to_numpy(copy=True) for axis in "xy")
+        places["x"], places["y"] = ground.to_crs(x, y, region[inside][firsts])
     progress.info(
         f"Places: {len(places):,}. Stops at them: {inside.sum():,}. Elsewhere: {(~inside).sum():,}."
     )

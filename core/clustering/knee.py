@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 
-CURVE_SAMPLE = 2_000
+CURVE_SAMPLE = 1_000
 FLAT = 1.5  # a curve that ends within this many times its median shows no noise
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..progress import Progress
 from .valley import valley_depth
 
@@ -24,12 +24,12 @@ class Rules:
 
 
 RULES = {
-    "coarser": Rules(same=0.08, near=0.12, apart=0.45, grains=40, valley=4),
-    "normal": Rules(same=0.01, near=0.04, apart=0.3, grains=15, valley=3),
-    "finer": Rules(same=0.003, near=0.015, apart=0.12, grains=6, valley=2),
+    "coarser": Rules(same=0.08, near=0.12, apart=0.45, grains=50, valley=4),
+    "normal": Rules(same=0.01, near=0.04, apart=0.3, grains=20, valley=3),
+    "finer": Rules(same=0.003, near=0.015, apart=0.12, grains=8, valley=2),
 }
 GAP = 2  # spreads of empty space that part two groups
-ISOLATION = 2  # spreads from a loose group to the next; chance groups lie at about 1.5
+TIGHT = 2 * RULES["normal"].near  # a spread that trips do not reach by chance
 OWN_GRAINS = 2
 NEIGHBOURHOOD = 100  # trips
 OVERLAP = 1.5  # groups within this many spreads are too mingled to be parted
@@ -39,17 +39,19 @@ VALLEY_SIZE = 5  # trips on either side
 def merge_routes(square: Floats, detail: str, min_size: int, progress: Progress) -> list[Ints]:
     """The members of each route, from the square of relative distances."""
     share = 1 if detail == "normal" else 0.5
+    regular = np.zeros(len(square), bool)
     groups = _merged(square, RULES["normal"], min_size, progress.part(0, share))
-    routes = [group for group in np.flatnonzero(groups.size >= min_size) if groups.is_route(group)]
     if detail != "normal":
-        # The detail decides how regular trips are divided, not whether there are any.
-        regular = np.zeros(len(square), bool)
-        for route in routes:
-            regular[groups.members[route]] = True
+        # Another detail divides the regular trips differently, and must not lose them for that.
+        for route in groups.routes(min_size, regular):
+            regular[route] = True
         groups = _merged(square, RULES[detail], min_size, progress.part(share, 1))
-        large = np.flatnonzero(groups.size >= min_size)
-        routes = [group for group in large if regular[groups.members[group]].sum() >= min_size]
-    return [np.sort(groups.members[route]) for route in routes]
+    return groups.routes(min_size, regular)
+
+
+def stands_clear(spread: float, size: int, outside: Floats) -> bool:
+    """Whether a group's trips are nearer to each other than to their nearest trips `outside`."""
+    return bool(np.median(outside) > spread * _doubt(size - 1))
 
 
 def _merged(square: Floats, rules: Rules, min_size: int, progress: Progress) -> "_Groups":
@@ -75,6 +77,7 @@ class _Groups:
         count = len(square)
         self.square, self.rules, self.least = square, rules, least
         self.members = list(np.arange(count)[:, None])
+        self.tight: list[list[Ints]] = [[] for _ in range(count)]  # its largest tight parts
         self.size = np.ones(count, np.int64)
         self.spread = np.zeros(count)  # mean distance within
         self.between = square.copy()  # mean distance between
@@ -96,11 +99,12 @@ class _Groups:
         distance, rules = self.between[a, b], self.rules
         if distance <= rules.same:
             return False
-        if distance > self._width_limit(a):
+        own, around = np.exp(self.log_grains[a])
+        if distance > max(rules.grains * min(own, around), OWN_GRAINS * own):
             return True
         if self.size[b] < self.least:
             return False
-        if distance > self._width_limit(b):
+        if distance > rules.grains * np.exp(self.log_grains[b, 0]):
             return True
         if distance <= OVERLAP * min(self.spread[a], self.spread[b]):
             return False
@@ -110,27 +114,24 @@ class _Groups:
             and valley_depth(self.square, self.members[a], self.members[b]) > rules.valley
         )
 
-    def _width_limit(self, group: int) -> float:
-        own, around = np.exp(self.log_grains[group])
-        return max(self.rules.grains * min(own, around), OWN_GRAINS * own)
-
     def _gap_parts(self, a: int, b: int) -> bool:
         """No trip of one group comes near the other, and neither is a mere fringe of the other."""
         spreads, evidence = self.spread[[a, b]], self.size[[a, b]] - 1
-        wide = GAP * np.average(spreads, weights=evidence) * _doubt(evidence.sum())
+        wide = GAP * np.average(spreads, weights=evidence) * _doubt(int(evidence.sum()))
         if self.between[a, b] <= max(wide, OVERLAP * spreads.max()):
             return False
-        return self.square[np.ix_(self.members[a], self.members[b])].min() > max(
-            wide, self.rules.same
-        )
+        gap = self.square[np.ix_(self.members[a], self.members[b])].min()
+        return bool(gap > max(wide, self.rules.same))
 
-    def is_route(self, group: int) -> bool:
-        """Its trips repeat closely, or it stands clear of all others. Else it formed by chance."""
-        grain = np.exp(self.log_grains[group, 0])
-        if grain <= self.rules.near:
-            return True
-        width = min(self.spread[group], OWN_GRAINS * grain)
-        return self.between[group].min() > ISOLATION * width * _doubt(self.size[group] - 1)
+    def routes(self, min_size: int, regular: Bools) -> list[Ints]:
+        """A loose group that does not stand clear formed by chance, but its tight parts did not."""
+        routes: list[Ints] = []
+        for group in np.flatnonzero(self.size >= min_size).tolist():
+            inside = self.members[group]
+            outside = np.delete(self.square[inside], inside, axis=1).min(axis=1, initial=np.inf)
+            clear = stands_clear(self.spread[group], len(inside), outside)
+            routes += [inside] if clear or regular[inside].sum() >= min_size else self.tight[group]
+        return [np.sort(route) for route in routes if len(route) >= min_size]
 
     def refuse(self, a: int, b: int) -> None:
         self.open[a, b] = self.open[b, a] = False
@@ -143,6 +144,8 @@ class _Groups:
         self.log_grains[a] = (self.log_grains[a] * na + self.log_grains[b] * nb) / (na + nb)
         self.members[a] = np.concatenate((self.members[a], self.members[b]))
         self.size[a], self.size[b] = na + nb, 0
+        is_tight = self.spread[a] <= TIGHT and np.exp(self.log_grains[a, 0]) <= TIGHT / 2
+        self.tight[a] = [self.members[a]] if is_tight else self.tight[a] + self.tight[b]
 
         between = (self.between[a] * na + self.between[b] * nb) / (na + nb)
         still_open = between <= self.rules.apart

@@ -82,25 +82,26 @@ def _silhouette(distances: Distances, labels: Ints, medoids: Ints, progress: Pro
     groups = members(labels)
     if isinstance(distances, Stored):
         probes = clustered
-        rivals = np.tile(np.arange(1, len(groups)), (len(probes), 1))
+        is_rival = np.ones((len(groups), len(probes)), bool)
     else:
         probes = sample(clustered, PROBES)
         closest, _ = distances.nearest(
             probes, medoids, min(RIVALS, len(medoids)), progress=progress.part(0, 0.5)
         )
-        rivals = labels[closest]
+        is_rival = np.zeros((len(groups), len(probes)), bool)
+        is_rival[labels[closest].T, np.arange(len(probes))] = True
         groups = [sample(group, REFERENCES) for group in groups]
     if len(probes) < len(clustered) or sum(map(len, groups[1:])) < len(clustered):
         progress.info(f"The silhouette is estimated from a seeded sample of {len(probes):,} trips.")
 
     own, other = np.full(len(probes), np.nan), np.full(len(probes), np.inf)
     for label, group in enumerate(groups[1:], 1):
-        progress(0.5 + 0.5 * label / len(groups))
+        part = progress.part(0.5, 1).part(label / len(groups), (label + 1) / len(groups))
         inside = labels[probes] == label
-        asked = np.flatnonzero(inside | (rivals == label).any(axis=1))
+        asked = np.flatnonzero(inside | is_rival[label])
         if not len(asked):
             continue
-        totals = distances.cross(probes[asked], group).sum(axis=1)
+        totals = distances.cross(probes[asked], group, part).sum(axis=1)
         with np.errstate(invalid="ignore", divide="ignore"):
             means = totals / (len(group) - np.isin(probes[asked], group))
         own[asked] = np.where(inside[asked], means, own[asked])

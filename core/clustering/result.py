@@ -84,7 +84,7 @@ def _noise_ranks(compared: Compared, labels: Ints, route_dist: Floats, progress:
     noise = np.flatnonzero(labels == NOISE)
     remoteness = route_dist[noise]
     if len(noise) == len(labels) > 1:
-        remoteness = compared.comparer.nearest(noise, None, 1, progress=progress)[1][:, 0]
+        remoteness = compared.distances.nearest(noise, None, 1, progress=progress)[1][:, 0]
     ranks = np.zeros(len(labels), np.int64)
     ranks[noise[np.argsort(-remoteness, kind="stable")]] = np.arange(1, len(noise) + 1)
     return ranks

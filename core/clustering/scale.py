@@ -40,7 +40,7 @@ def extents(tracks: Tracks) -> Floats:
 
 
 def sizes(tracks: Tracks, comparison: Comparison) -> Floats:
-    """What a distance from each track is large or small against. Not for raw sums."""
+    """What a distance from each track is large or small against. Raw sums dwarf it."""
     if is_share(comparison):
         return np.full(len(tracks), SHARE_SIZE)
     size = extents(tracks) * STRETCH.get(comparison.measure, 1)

@@ -28,6 +28,7 @@ EPS_QUANTILES = (0.25, 0.98)  # of the distance to a trip's second neighbour
 def sweep(
     raw: Tracks,
     cleaned: Tracks,
+    /,
     *,
     eps: Sequence[float] | None = None,
     min_size: Sequence[int] | None = None,

@@ -70,3 +70,8 @@ def test_one_stop_and_none(stops):
     assert hotspots(stops[:1], "EPSG:4326").places.empty
     with pytest.raises(InputError, match="no stops"):
         hotspots(stops[:0], "EPSG:4326")
+
+
+def test_stops_in_the_wrong_crs(stops):
+    with pytest.raises(InputError, match="CRS"):
+        hotspots(stops.assign(x=446_000.0, y=4_636_000.0), "EPSG:4326")

@@ -108,7 +108,7 @@ def test_a_sweep_holds_what_dbscan_and_evaluate_give():
 
 def test_cleaning_faulty_trips_lowers_qmeasure_over_the_default_grid():
     raw = simulate_city(40, 3, seed=7, spikes=0.02, one_offs=0).tracks
-    table = sweep(raw, clean(raw).tracks)
+    table = sweep(raw, clean(raw).tracks, raw=True)
     assert table["eps"].nunique() > 3
     assert table["cleaned_qmeasure"].sum() < table["raw_qmeasure"].sum()
 
