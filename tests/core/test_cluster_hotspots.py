@@ -74,4 +74,4 @@ def test_one_stop_and_none(stops):
 
 def test_stops_in_the_wrong_crs(stops):
     with pytest.raises(InputError, match="CRS"):
-        hotspots(stops.assign(x=446_000.0, y=4_636_000.0), "EPSG:4326")
+        hotspots(stops.assign(x=stops["x"] * 1e9), "EPSG:32616")
