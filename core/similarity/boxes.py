@@ -15,7 +15,18 @@ from ..arrays import Floats, Ints, offsets_from
 from ..blocks import blocks
 from ..jit import inlined, kernel
 from ..progress import Progress
-from .lanes import LANES, Lanes, greater, lesser, like, load, squared_length
+from .lanes import (
+    LANES,
+    Lanes,
+    greater,
+    lane,
+    least_so_far,
+    lesser,
+    like,
+    load,
+    squared_length,
+    where,
+)
 from .measure import Measure
 from .shapes import Shapes, X, Y
 
@@ -24,6 +35,7 @@ Outlines = np.ndarray  # float32 (count, 5, LANES)
 EXTRAS = 4
 FIRST, LAST, WHOLE, CELLS = 0, 4, 8, 12
 ROUNDING = 2.0**-22  # more than single precision loses
+SHRINK = 1 - 64 * ROUNDING  # of a squared gap, for the arithmetic on it
 
 
 def outlines(
@@ -103,19 +115,35 @@ def _box_gap(a: Outlines, i: int, a_box: int, b: Outlines, j: int, b_box: int) -
         left = b[j, EXTRAS, b_box + axis] + a[i, EXTRAS, a_box + axis + 2]
         gap = np.float64(right if right > left else left)
         square += gap * gap if gap > 0 else 0.0
-    return square * (1 - 64 * ROUNDING)
+    return square * SHRINK
+
+
+@inlined
+def _gaps_to(own: Outlines, i: int, other: Outlines, j: int, section: int) -> Lanes:
+    """Squared, from each of one outline's sections to one of the other's."""
+    slot = i * (EXTRAS + 1)
+    x = greater(load(own, slot) + other[j, 2, section], load(own, slot + 2) + other[j, 0, section])
+    y = greater(
+        load(own, slot + 1) + other[j, 3, section], load(own, slot + 3) + other[j, 1, section]
+    )
+    return squared_length(greater(x, 0), greater(y, 0)) * SHRINK
 
 
 @inlined
 def _section_gaps(own: Outlines, i: int, other: Outlines, j: int) -> Lanes:
-    """Squared, from each of one outline's sections to the nearest of the other's."""
-    slot = i * (EXTRAS + 1)
     least = like(own, np.inf)
-    for k in range(LANES):
-        x = greater(load(own, slot) + other[j, 2, k], load(own, slot + 2) + other[j, 0, k])
-        y = greater(load(own, slot + 1) + other[j, 3, k], load(own, slot + 3) + other[j, 1, k])
-        least = lesser(squared_length(greater(x, 0), greater(y, 0)), least)
-    return least * (1 - 64 * ROUNDING)
+    for section in range(LANES):
+        least = lesser(_gaps_to(own, i, other, j, section), least)
+    return least
+
+
+@inlined
+def _share_apart_in_order(a: Outlines, i: int, b: Outlines, j: int, square: float) -> float:
+    """The least share of a's sections without a match, if matches keep the order of both."""
+    missed = like(a, 0.0)
+    for section in range(LANES):
+        missed = least_so_far(where(_gaps_to(b, j, a, i, section) <= square, missed, missed + 1))
+    return lane(missed, LANES - 1) / LANES
 
 
 @inlined
@@ -126,39 +154,43 @@ def lower_bound(
     b: Outlines,
     j: int,
     either_way: bool,
+    in_order: bool,
     enough: float,
     settings: Any,
 ) -> float:
     """No track in outline `a[i]` is closer than this to one in `b[j]`.
 
     The cheap views come first, and a bound above `enough` ends the work. The measure's `bound`
-    gets, all lengths squared: the gap from each section of one side to the other side; the gaps
-    between the first cells and between the last, and the extent of both sides together; and the
-    fewest and most cells on that side and on the other.
+    gets, with all lengths squared:
+
+    - `gaps`: from each section of one side to the other side;
+    - `facts`: the gaps between the first cells and between the last, the extent of both sides
+      together, and (with `in_order`, else 0) a share of that side that cannot be matched;
+    - `sizes`: the fewest and most cells on that side, then on the other.
     """
     first = last = np.inf
     for turned in range(0, LAST * either_way + 1, LAST):
         start, end = _box_gap(a, i, turned, b, j, FIRST), _box_gap(a, i, LAST - turned, b, j, LAST)
-        if not turned:
-            first, last = start, end
-        else:
-            first, last = min(max(first, last), max(start, end)), min(first, last, start, end)
+        first, last = min(first, max(start, end)), min(last, start, end)
     extent = 0.0
-    for at in range(WHOLE, WHOLE + 2):
-        side = min(a[i, EXTRAS, at], b[j, EXTRAS, at]) + min(
-            a[i, EXTRAS, at + 2], b[j, EXTRAS, at + 2]
-        )
-        extent += np.float64(side) * side * (1 + 64 * ROUNDING)
+    for axis in range(WHOLE, WHOLE + 2):
+        low = min(a[i, EXTRAS, axis], b[j, EXTRAS, axis])
+        high = -min(a[i, EXTRAS, axis + 2], b[j, EXTRAS, axis + 2])
+        extent += np.float64(high - low) ** 2 / SHRINK
     a_cells = np.float64(a[i, EXTRAS, CELLS]), -np.float64(a[i, EXTRAS, CELLS + 1])
     b_cells = np.float64(b[j, EXTRAS, CELLS]), -np.float64(b[j, EXTRAS, CELLS + 1])
 
-    best = 0.0
+    best = apart = 0.0
     gaps = like(a, _box_gap(a, i, WHOLE, b, j, WHOLE))
-    for view in range(3):
-        if view:
-            gaps = _section_gaps(a, i, b, j) if view == 1 else _section_gaps(b, j, a, i)
-        sizes = a_cells + b_cells if view < 2 else b_cells + a_cells
-        found = bound(gaps, (first, last, extent), sizes, settings) - 1e-12
+    for view in range(3 + in_order):
+        if view == 1:
+            gaps = _section_gaps(b, j, a, i)
+        elif view == 2:
+            gaps = _section_gaps(a, i, b, j)
+        elif view == 3:
+            apart = _share_apart_in_order(a, i, b, j, settings[0])
+        sizes = b_cells + a_cells if view == 1 else a_cells + b_cells
+        found = bound(gaps, (first, last, extent, apart), sizes, settings) - 1e-12
         best = found if found > best else best
         if best > enough:
             break

@@ -39,10 +39,10 @@ def _cell(
 
 
 @inlined
-def _bound(gaps: Lanes, ends: Any, sizes: Any, settings: Settings) -> float:
+def _bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
     fewest, most, _, other_most = sizes
     rows = total(root(gaps)) / LANES * fewest
-    corners = (np.sqrt(ends[0]) + np.sqrt(ends[1])) / (1 if fewest > 1 else 2)
+    corners = (np.sqrt(facts[0]) + np.sqrt(facts[1])) / (1 if fewest > 1 else 2)
     if settings[2]:
         return max(rows, corners)
     return 2 * max(rows / (fewest + other_most), corners / (most + other_most))

@@ -29,9 +29,9 @@ def _cell(
 
 
 @inlined
-def _bound(gaps: Lanes, ends: Any, sizes: Any, settings: Settings) -> float:
+def _bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
     _, most, other_fewest, _ = sizes
-    return 1 - (1 - share_apart(gaps, settings)) * min(most / other_fewest, 1.0)
+    return 1 - (1 - max(share_apart(gaps, settings), facts[3])) * min(most / other_fewest, 1.0)
 
 
 class Edr(Measure):

@@ -28,8 +28,8 @@ def _cell(
 
 
 @inlined
-def _bound(gaps: Lanes, ends: Any, sizes: Any, settings: Settings) -> float:
-    return np.sqrt(max(largest(gaps), ends[0], ends[1]))
+def _bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
+    return np.sqrt(max(largest(gaps), facts[0], facts[1]))
 
 
 class Frechet(Measure):

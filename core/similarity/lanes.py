@@ -165,9 +165,9 @@ def lane(typing: Any, a: Any, index: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def rotate(typing: Any, a: Any, by: Any) -> Any:
-    """Lane `k` gets what lane `k - by` held. `by` must be written as a number."""
-    order = [(k - by.literal_value) % LANES for k in range(LANES)]
+def shift(typing: Any, a: Any, by: Any) -> Any:
+    """Lane `k` gets what lane `k - by` held, or lane 0. `by` must be written as a number."""
+    order = [max(k - by.literal_value, 0) for k in range(LANES)]
     return a(a, by), lambda context, builder, _, values: _shuffle(builder, values[0], order)
 
 
@@ -253,15 +253,21 @@ def squared_length(x: Lanes, y: Lanes) -> Lanes:
 
 @inlined
 def total(a: Lanes) -> float:
-    a = a + rotate(a, 8)
-    a = a + rotate(a, 4)
-    a = a + rotate(a, 2)
-    return lane(a + rotate(a, 1), 0)
+    a = a + shift(a, 8)
+    a = a + shift(a, 4)
+    a = a + shift(a, 2)
+    return lane(a + shift(a, 1), LANES - 1)
+
+
+@inlined
+def least_so_far(a: Lanes) -> Lanes:
+    """In each lane, the least of it and the lanes before it."""
+    a = lesser(a, shift(a, 8))
+    a = lesser(a, shift(a, 4))
+    a = lesser(a, shift(a, 2))
+    return lesser(a, shift(a, 1))
 
 
 @inlined
 def largest(a: Lanes) -> float:
-    a = greater(a, rotate(a, 8))
-    a = greater(a, rotate(a, 4))
-    a = greater(a, rotate(a, 2))
-    return lane(greater(a, rotate(a, 1)), 0)
+    return -lane(least_so_far(0 - a), LANES - 1)

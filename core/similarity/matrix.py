@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..progress import UNWATCHED, Progress
-from ..tracks import Tracks
+from ..tracks import Tracks, flat_columns
 from .comparer import Comparer
 from .settings import Comparison
+
+NO_TABLE = pd.DataFrame()  # making ids takes longer than a small matrix, and none are read
 
 
 def distance_matrix(
@@ -25,7 +29,10 @@ def distance_matrix(
     `tracks` may be a list of planar `(n, 2)` or `(n, 3)` arrays of x, y and t. They are compared
     as given, unless `spacing` says otherwise.
     """
-    tracks = tracks if isinstance(tracks, Tracks) else Tracks.from_arrays(tracks)
+    if not isinstance(tracks, Tracks):
+        (x, y, t), offsets = flat_columns(tracks)
+        z, row, region = np.full(len(x), np.nan), np.arange(len(x)), np.zeros(len(tracks), np.int64)
+        tracks = Tracks(x, y, t, z, row, offsets, NO_TABLE, region)
     comparer = Comparer(
         tracks, measure=measure, spacing=spacing, progress=progress.part(0, 0.02), **options
     )

@@ -13,7 +13,18 @@ from .batches import by_size
 from .lanes import Lanes, gather, like, squared_length
 from .settings import Comparison
 from .shapes import Shapes, X, Y
-from .sweep import DOUBLE, MIXED, SINGLE, Precision, Rule, Runs, Settings, sweep, whole_table
+from .sweep import (
+    DOUBLE,
+    MIXED,
+    SINGLE,
+    Precision,
+    Rule,
+    Runs,
+    Settings,
+    compile_both,
+    sweep,
+    whole_table,
+)
 
 # Single precision is within this share of the truth wherever it is used at all.
 ERROR = 1e-4
@@ -59,7 +70,7 @@ class Block:
 class Measure:
     """A distance between tracks.
 
-    `bound(gaps, ends, sizes, settings)` is `inlined`, and gives a lower bound on the distance from
+    `bound(gaps, facts, sizes, settings)` is `inlined`, and gives a lower bound on the distance from
     one side's view; `boxes.lower_bound` describes its arguments. `same_ground` is the measure
     that stands in when order is ignored.
     """
@@ -79,6 +90,7 @@ class Measure:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison = comparison
         self.either_way = comparison.match == "either_way"
+        self.matches_in_order = self.needs_tolerance and comparison.match == "directed"
         self.settings: Settings = (
             float(comparison.tolerance or 0) ** 2,
             0.0,
@@ -112,6 +124,8 @@ class Measure:
 
         A pair that equals its limit is inside, so that a threshold may be copied from a result.
         """
+        if self.single:
+            compile_both(self.rule)
         found = self._either_way(block)
         if self.single and not block.exact:
             limits = block.limits
@@ -143,7 +157,9 @@ class Measure:
             if not block.arranged and len(at) > 1:
                 at = at[by_size(n[at], m[at])]
             some = Runs(pairs.a_points, pairs.b_points, pairs.runs.take(at, axis=1))
-            results[:, at] = sweep(self.rule, some, ceilings[at], self.settings, precision, block.stop)
+            results[:, at] = sweep(
+                self.rule, some, ceilings[at], self.settings, precision, block.stop
+            )
 
         if self.single and not block.exact:
             doubt, long = self.doubt(block), n + m > MOST_SINGLE_POINTS

@@ -1,4 +1,4 @@
-"""Exact neighbours: the tree names candidates, a few more each round, and the engine measures them."""
+"""Exact neighbours: the tree names candidates, more each round, and the engine measures them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,7 +14,8 @@ from .shapes import Shapes
 from .workers import Workers
 
 GROWTH = 4  # of the candidates from round to round
-FEWEST_CANDIDATES = 128  # in a round, since a round costs about as much as measuring these
+# A round walks the tree afresh, so it takes at least this many: the first, and later ones.
+FIRST_CANDIDATES, LATER_CANDIDATES = 128, 32_768
 CANDIDATES_A_STEP = 32_768
 BOUNDS_A_STEP = 1_000_000
 
@@ -46,7 +47,7 @@ class Walk:
         self.groups = tree.entries
         self.only: Callable[[Ints, Ints], Bools] | None = None
         self._homes = np.full(len(rows), -1) if homes is None else homes
-        self._flags = ranked, onward, workers.measure.either_way
+        self._flags = ranked, onward, workers.measure.either_way, workers.measure.matches_in_order
         self._boxes = outlines(shapes, rows, workers.measure, tree.centre, progress.part(0, 0))
         self._progress, self._done = replace(progress, callback=self._report), 0.0
         self._watcher = progress
@@ -58,7 +59,8 @@ class Walk:
         """Each round gives blocks of the pairs within reach: place in `rows`, track, distance."""
         start = 0.0
         while len(chosen := np.flatnonzero(self._floors <= self._reach())):
-            wanted = min(max(wanted, FEWEST_CANDIDATES // len(chosen)), len(self.tree.tracks))
+            fewest = LATER_CANDIDATES if start else FIRST_CANDIDATES
+            wanted = min(max(wanted, fewest // len(chosen)), len(self.tree.tracks))
             end = 1.0 if wanted == len(self.tree.tracks) else (start + 1) / 2
             yield self._measure(chosen, wanted, self._progress.part(start, end))
             start, wanted = end, wanted * GROWTH

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints, offsets_from
 from ..jit import inlined, kernel
 from .batches import A_FIRST, A_POINTS, B_FIRST, B_POINTS
-from .lanes import Lanes, gather, like, multiply_add, root, squared_length, where
+from .lanes import Lanes, any_lane, gather, like, multiply_add, root, squared_length, where
 from .measure import split
 from .shapes import CLOCK, HEADING, X, Y
 from .sweep import Runs
@@ -78,25 +78,29 @@ def _predict(offsets: Ints, own: Floats, other_offsets: Ints, other: Floats) -> 
 
 
 @inlined
-def describe_times(points: Floats, at: Lanes, model: Lanes) -> Any:
-    """Five terms for `prediction_gap` of the point, then five of the midpoint before it."""
-    speed = like(model, gather(points, SPEED_X, at)), like(model, gather(points, SPEED_Y, at))
-    return (
-        split(gather(points, CLOCK, at), model)
-        + (like(model, gather(points, POINT_GAP, at)),)
-        + speed
-        + split(gather(points, MIDDLE_CLOCK, at), model)
-        + (like(model, gather(points, MIDDLE_GAP, at)),)
-        + speed
-    )
+def _moment(points: Floats, clock: int, gap: int, at: Lanes, model: Lanes) -> Any:
+    square = like(model, gather(points, gap, at))
+    rounded, rest = split(gather(points, clock, at), model)
+    return rounded, rest, where(square < 0, square, root(abs(square)))
 
 
 @inlined
-def prediction_gap(x: Lanes, y: Lanes, a: Any, b: Any) -> Lanes:
-    """`x` and `y` lead from b to a. Each of those is a time (0, 1), a known gap and a speed."""
+def describe_times(points: Floats, at: Lanes, model: Lanes) -> Any:
+    """The mean speed (0, 1), then a time and a known gap for the point (2-4) and the midpoint."""
+    speed = like(model, gather(points, SPEED_X, at)), like(model, gather(points, SPEED_Y, at))
+    point = _moment(points, np.int64(CLOCK), np.int64(POINT_GAP), at, model)
+    middle = _moment(points, np.int64(MIDDLE_CLOCK), np.int64(MIDDLE_GAP), at, model)
+    return speed + point + middle
+
+
+@inlined
+def prediction_gap(x: Lanes, y: Lanes, a_speed: Any, b_speed: Any, a: Any, b: Any) -> Lanes:
+    """`x` and `y` lead from b to a. Each of those is a time in two parts and a known gap."""
     wait = (b[0] - a[0]) + (b[1] - a[1])
     b_later = wait > 0
-    x = multiply_add(where(b_later, a[3], b[3]), wait, x)
-    y = multiply_add(where(b_later, a[4], b[4]), wait, y)
     known = where(b_later, b[2], where(wait < 0, a[2], -1))
-    return root(where(known < 0, squared_length(x, y), known))
+    if not any_lane(known < 0):
+        return known
+    x = multiply_add(where(b_later, a_speed[0], b_speed[0]), wait, x)
+    y = multiply_add(where(b_later, a_speed[1], b_speed[1]), wait, y)
+    return where(known < 0, root(squared_length(x, y)), known)

@@ -62,8 +62,7 @@ def prepare(tracks: Tracks, comparison: Comparison, progress: Progress) -> Shape
     if timed and not tracks.timed.all():
         raise InputError(
             f"TIME_WEIGHT is above 0, but {np.count_nonzero(~tracks.timed):,} of {len(tracks):,} "
-            f"trajectories have no times, such as {tracks.ids[~tracks.timed][0]!r}. Set "
-            "TIME_WEIGHT to 0, or give them times."
+            "trajectories have no times. Set TIME_WEIGHT to 0, or give them times."
         )
     if comparison.spacing:
         lengths = _lengths(tracks, progress.part(0, 0.2))
@@ -74,6 +73,8 @@ def prepare(tracks: Tracks, comparison: Comparison, progress: Progress) -> Shape
     parts = []
     for first, end in blocks(tracks.offsets, progress.part(0.2, 1)) if len(tracks) else [(0, 0)]:
         part = _slice(tracks, first, end)
+        if timed:
+            _require_rising_times(part)
         if comparison.spacing and end:
             part = resample(part, spacing=spacings[first:end])
         clock = _clock(part, comparison) if timed else None
@@ -111,6 +112,13 @@ def _spacings(lengths: Floats, comparison: Comparison) -> Floats:
     return np.where(
         lengths > 0, np.clip(spacings, lengths / MOST_STEPS, lengths / FEWEST_STEPS), spacings
     )
+
+
+def _require_rising_times(tracks: Tracks) -> None:
+    falls = tracks.t[1:] < tracks.t[:-1]
+    falls[tracks.offsets[1:-1] - 1] = False
+    if falls.any() or not np.isfinite(tracks.t).all():
+        raise InputError("With TIME_WEIGHT, every point needs a time, and times must never fall.")
 
 
 def _clock(tracks: Tracks, comparison: Comparison) -> Floats:

@@ -124,14 +124,14 @@ def compile_walk(bound: Callable[..., float]) -> Any:
         radii: Floats,
         resume: Ints,
         floors: Floats,
-        flags: tuple[bool, bool, bool],
+        flags: tuple[bool, bool, bool, bool],
         settings: Settings,
         wanted: int,
         effort: int,
         heap: Ints,
         found: Ints,
     ) -> tuple[int, int]:
-        ranked, onward, either_way = flags
+        ranked, onward, either_way, in_order = flags
         root, done, count = len(heap), 0, 0  # the heap has room for every track
         while done < len(chosen) and count + wanted <= found.shape[1] and effort > 0:
             query = chosen[done]
@@ -145,7 +145,7 @@ def compile_walk(bound: Callable[..., float]) -> Any:
                         continue
                     effort -= 1
                     least = lower_bound(
-                        bound, queries, query, boxes, child, either_way, radius, settings
+                        bound, queries, query, boxes, child, either_way, in_order, radius, settings
                     )
                     if least > radius:
                         continue

@@ -14,7 +14,6 @@ from ..jit import inlined
 from .lanes import (
     LANES,
     Lanes,
-    gather,
     greater,
     largest,
     lesser,
@@ -25,9 +24,8 @@ from .lanes import (
     total,
     where,
 )
-from .measure import Block, Measure
+from .measure import Block, Measure, position
 from .paths import nearest_links
-from .shapes import X, Y
 from .sweep import Rule, Settings
 
 
@@ -58,8 +56,9 @@ def share_apart(gaps: Lanes, settings: Settings) -> float:
 
 @inlined
 def _describe(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> Any:
-    x, y, after = gather(points, X, at), gather(points, Y, at), lesser(at + 1, end)
-    return (x, y) + segment(gather(points, X, after) - x, gather(points, Y, after) - y, model)
+    here = position(points, at, start, end, model)
+    x, y = position(points, lesser(at + 1, end), start, end, model)
+    return here + segment(x - here[0], y - here[1], model)
 
 
 @inlined
@@ -103,7 +102,7 @@ def _keep_largest(so_far: Lanes, square: Lanes, settings: Settings) -> Lanes:
 
 
 @inlined
-def _largest_bound(gaps: Lanes, ends: Any, sizes: Any, settings: Settings) -> float:
+def _largest_bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
     return np.sqrt(largest(gaps))
 
 
@@ -124,7 +123,7 @@ def _add_gap(so_far: Lanes, square: Lanes, settings: Settings) -> Lanes:
 
 
 @inlined
-def _mean_bound(gaps: Lanes, ends: Any, sizes: Any, settings: Settings) -> float:
+def _mean_bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
     return total(root(gaps)) / LANES
 
 
@@ -145,7 +144,7 @@ def _add_square(so_far: Lanes, square: Lanes, settings: Settings) -> Lanes:
 
 
 @inlined
-def _root_mean_square_bound(gaps: Lanes, ends: Any, sizes: Any, settings: Settings) -> float:
+def _root_mean_square_bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
     return np.sqrt(total(gaps) / LANES)
 
 
@@ -166,7 +165,7 @@ def _count_apart(so_far: Lanes, square: Lanes, settings: Settings) -> Lanes:
 
 
 @inlined
-def _share_bound(gaps: Lanes, ends: Any, sizes: Any, settings: Settings) -> float:
+def _share_bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
     return share_apart(gaps, settings)
 
 

@@ -3,6 +3,7 @@ so a block that a lost worker held can simply run again on another."""
 
 import time
 import zlib
+from concurrent.futures import CancelledError, Future
 from contextlib import AbstractContextManager
 from dataclasses import asdict
 from functools import cache
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..errors import InputError
+from ..errors import Cancelled, InputError
 from .measure import Block, measure_type
 from .settings import Comparison
 from .shapes import Shapes
@@ -26,7 +27,7 @@ INSTALLED_AS = "trajlab.core.similarity.scheduler"
 class Cluster(AbstractContextManager["Cluster"]):
     """A connection to the scheduler at `address`, for one stretch of work."""
 
-    def __init__(self, address: str, comparison: Comparison, patience: float) -> None:
+    def __init__(self, address: str, comparison: Comparison) -> None:
         try:
             import distributed
         except ImportError:
@@ -34,7 +35,7 @@ class Cluster(AbstractContextManager["Cluster"]):
                 "SCHEDULER needs Dask, which is not installed. Install the package 'distributed', "
                 "or leave SCHEDULER empty to work on this computer."
             ) from None
-        self._address, self._settings, self._patience = address, asdict(comparison), patience
+        self._address, self._settings = address, asdict(comparison)
         try:
             self._client = distributed.Client(
                 address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False
@@ -51,45 +52,31 @@ class Cluster(AbstractContextManager["Cluster"]):
             raise
         self._last_seen = time.monotonic()
 
-    def __exit__(self, *_: object) -> None:
-        self._client.close()
-
-    def submit(self, block: Block) -> Any:
-        sides = _packed(block.first, block.a), _packed(block.second, block.b)
-        task = self._settings, *sides, block.limits, block.exact, block.arranged
-        return self._client.submit(_by_name("compute", task), key=None, pure=False)
-
-    def result(self, ticket: Any) -> Floats | None:
-        from concurrent.futures import CancelledError
-
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         from distributed import KilledWorker
 
-        try:
-            distances = ticket.result(self._patience) if self._ready(ticket) else None
-        except (CancelledError, OSError):
+        lost = self._client.status != "running" and not isinstance(error, Cancelled)
+        self._client.close()
+        if isinstance(error, CancelledError | OSError) or (lost and isinstance(error, Exception)):
             raise self._problem("was lost midway. Start it again") from None
-        except KilledWorker:
+        if isinstance(error, KilledWorker):
             raise self._problem("lost each worker it gave a block to. See their logs") from None
-        except ImportError:
+        if isinstance(error, ImportError):
             raise self._problem("has a worker without TrajLab. Install it there") from None
-        return distances
 
-    def _ready(self, ticket: Any) -> bool:
-        from distributed import TimeoutError as Late
-        from distributed import wait
+    def submit(self, block: Block) -> Future[Floats]:
+        sides = _packed(block.first, block.a), _packed(block.second, block.b)
+        task = self._settings, *sides, block.limits, block.exact, block.arranged
+        self._last_seen = time.monotonic()
+        return self._client.get_executor(pure=False).submit(_by_name("compute", task))
 
-        try:
-            with self._client.as_current():
-                wait([ticket], self._patience)
-        except Late:
-            if self._client.status != "running":
-                raise OSError from None
-            if self._client.nthreads():
-                self._last_seen = time.monotonic()
-            elif time.monotonic() - self._last_seen > WORKERLESS_SECONDS:
-                raise self._problem("has lost all its workers. Start some") from None
-            return False
-        return True
+    def check(self) -> None:
+        if self._client.status != "running":
+            raise ConnectionError
+        if self._client.nthreads():
+            self._last_seen = time.monotonic()
+        elif time.monotonic() - self._last_seen > WORKERLESS_SECONDS:
+            raise self._problem("has lost all its workers. Start some")
 
     def _check_workers(self) -> int:
         """The number of threads that the workers have between them."""
@@ -102,7 +89,7 @@ class Cluster(AbstractContextManager["Cluster"]):
                 raise self._problem(f"has a worker without TrajLab, {worker}. Install it there")
             if not isinstance(answer, Exception) and answer != version():
                 raise self._problem(
-                    f"has a worker with another version of TrajLab, {worker}. Install this one there"
+                    f"has a worker with another version of TrajLab, {worker}. Update it"
                 )
         return threads
 
@@ -120,9 +107,7 @@ def version() -> int:
     return zlib.crc32("".join(file.read_text("utf-8") for file in files).encode())
 
 
-def compute(
-    settings: dict[str, Any], first: Any, second: Any, *rest: Any
-) -> Floats:
+def compute(settings: dict[str, Any], first: Any, second: Any, *rest: Any) -> Floats:
     """What a worker runs."""
     comparison = Comparison(**settings)
     block = Block(Shapes(*first[1:]), Shapes(*second[1:]), first[0], second[0], *rest)

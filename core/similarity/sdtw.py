@@ -95,7 +95,10 @@ def _timed_describe(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: 
 @inlined
 def _timed_gap(a: Any, b: Any, settings: Settings) -> Lanes:
     x, y = _offset(a, b)
-    return _gap(a, b, settings) + prediction_gap(x, y, a[11:16], b[11:16]) * settings[1]
+    return (
+        _gap(a, b, settings)
+        + prediction_gap(x, y, a[11:13], b[11:13], a[13:16], b[13:16]) * settings[1]
+    )
 
 
 @inlined
@@ -110,20 +113,23 @@ def _timed_cell(
     settings: Settings,
 ) -> Lanes:
     x, y = _midpoint_offset(a, b)
-    middle = root(squared_length(x, y)) + prediction_gap(x, y, a[16:], b[16:]) * settings[1]
+    middle = (
+        root(squared_length(x, y))
+        + prediction_gap(x, y, a[11:13], b[11:13], a[16:], b[16:]) * settings[1]
+    )
     best = lesser(lesser(diagonal, up), left)
     return _step((gap + gap_before) * middle, a, b, best, settings[0])
 
 
 @inlined
-def _bound(gaps: Lanes, ends: Any, sizes: Any, settings: Settings) -> float:
+def _bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
     omega, tau, raw = settings
     fewest, most, _, other_most = sizes
     rows = total(gaps) / LANES * fewest
-    corners = (ends[0] + ends[1]) / (1 if fewest > 1 else 2)
+    corners = (facts[0] + facts[1]) / (1 if fewest > 1 else 2)
     if raw:
         # No gap exceeds twice the extent, unless times predict a place outside it.
-        return 0.0 if tau or not ends[2] else 2 * omega * max(rows, corners) / np.sqrt(ends[2])
+        return 0.0 if tau or not facts[2] else 2 * omega * max(rows, corners) / np.sqrt(facts[2])
     mean = 2 * max(rows / (fewest + other_most), corners / (most + other_most))
     return np.sqrt(2 * mean / ((2 + tau) * (1 + tau)))
 

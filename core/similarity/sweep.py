@@ -39,7 +39,7 @@ from .lanes import (
     like,
     load,
     load_terms,
-    rotate,
+    shift,
     store,
     store_terms,
     where,
@@ -100,7 +100,7 @@ def sweep(
 
     A result above its ceiling may come back as infinity. Setting `stop[0]` ends the work early.
     """
-    slots = max(WIDEST, int(pairs.runs[B_POINTS].max()) // LANES + 1) + 1
+    slots = max(WIDEST, int(pairs.runs[B_POINTS].max(initial=0)) // LANES + 1) + 1
     gaps, row = _aligned(slots * (1 + MOST_TERMS), precision[0]), _aligned(slots, precision[1])
     results = np.full((2, len(ceilings)), np.inf)
     _compile(rule, precision)(
@@ -109,6 +109,14 @@ def sweep(
         *(row[:0] if kept is None else kept, stop, results),
     )
     return results
+
+
+@cache
+def compile_both(rule: Rule) -> None:
+    """Which precision a run needs depends on its data, and only the first should have to wait."""
+    nothing = Runs(np.empty((0, 0)), np.empty((0, 0)), np.empty((4, 0), np.int64))
+    for precision in SINGLE, DOUBLE:
+        sweep(rule, nothing, np.empty(0), (0.0, 0.0, 0.0), precision, np.zeros(1, bool))
 
 
 def whole_table(rule: Rule, pair: Runs, settings: Settings) -> Floats:
@@ -173,12 +181,12 @@ def _compile(rule: Rule, precision: Precision) -> Any:
                 at = lesser(greater(start + i + (spanned - 1), start), end)
                 a = describe(a_points, at, start, end, zero)
                 diagonal, gap_before = load(row, 0), load(gaps, 0)
-                left = where(delay == 0, like(row, i * down), rotate(load(row, width), 1))
+                left = where(delay == 0, like(row, i * down), shift(load(row, width), 1))
                 store(row, 0, left)
                 if spanned:
                     here = gap(a, load_terms(pack, 0, a), settings)
                     store(gaps, 0, here)
-                    peak = greater(greater(where(delay == 0, 0, rotate(peak, 1)), peak), here)
+                    peak = greater(greater(where(delay == 0, 0, shift(peak, 1)), peak), here)
                 for j in range(1, width + 1):
                     b, up = load_terms(pack, j, a), load(row, j)
                     here = gap(a, b, settings)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from itertools import pairwise
-from typing import Any, Protocol, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -27,15 +27,6 @@ CLUSTER_SCALE = 3  # a block for a cluster is this much longer on each side
 FEWEST_CELLS, MOST_CELLS = 1_000_000, 100_000_000
 POINT_CELLS = 10  # what handling a point costs
 PATIENCE = 0.1  # seconds between reports
-
-
-class Pool(Protocol):
-    window: int  # blocks under way at once
-
-    def submit(self, block: Block) -> Any: ...
-
-    def result(self, ticket: Any) -> Floats | None:
-        """None if it is not ready after a short wait."""
 
 
 class Workers:
@@ -71,10 +62,9 @@ class Workers:
 
     def measured(self, block: Block, progress: Progress) -> Floats:
         distances = np.empty(len(block.a))
-        parts = (
-            (block.only(part), part.stop / max(len(distances), 1), part)
-            for part in self.parts(block)
-        )
+        if not len(distances):
+            return distances
+        parts = ((block.only(part), part.stop / len(distances), part) for part in self.parts(block))
         for _, found, part in self.run(parts, progress):
             distances[part] = found
         return distances
@@ -83,14 +73,16 @@ class Workers:
         self, blocks: Iterable[tuple[Block, float, Tag]], progress: Progress
     ) -> Iterator[tuple[Block, Floats, Tag]]:
         """Each block, in order, with its distances. A block comes with the share done after it."""
-        waiting: deque[tuple[Block, float, Tag, Any]] = deque()
+        waiting: deque[tuple[Block, float, Tag, Floats | Future[Floats]]] = deque()
         done = 0.0
 
         def collect() -> tuple[Block, Floats, Tag]:
             nonlocal done
             block, share, tag, ticket = waiting[0]
-            while (distances := pool.result(ticket)) is None:
+            while isinstance(ticket, Future) and not wait([ticket], PATIENCE).done:
                 progress(done)
+                pool.check()
+            distances = ticket.result() if isinstance(ticket, Future) else ticket
             waiting.popleft()
             progress(done := share)
             return block, distances, tag
@@ -107,13 +99,15 @@ class Workers:
                 for block, *_ in waiting:
                     block.stop[0] = True
 
-    def _pool(self) -> AbstractContextManager[Pool]:
+    def _pool(self) -> "Cluster | _Threads":
         if self.scheduler:
-            return Cluster(self.scheduler, self.measure.comparison, PATIENCE)
+            return Cluster(self.scheduler, self.measure.comparison)
         return _Threads(self.measure, self.threads)
 
 
 class _Threads(AbstractContextManager["_Threads"]):
+    """`window` is how many blocks to keep under way."""
+
     def __init__(self, measure: Measure, threads: int) -> None:
         self.window = 1 if threads == 1 else 4 * threads
         self._measure, self._threads = measure, threads
@@ -129,10 +123,8 @@ class _Threads(AbstractContextManager["_Threads"]):
         self._executor = self._executor or ThreadPoolExecutor(self._threads)
         return self._executor.submit(self._measure.distances, block)
 
-    def result(self, ticket: Floats | Future[Floats]) -> Floats | None:
-        if isinstance(ticket, Future):
-            return ticket.result() if wait([ticket], PATIENCE).done else None
-        return ticket
+    def check(self) -> None:
+        """Threads cannot be lost."""
 
 
 def _cells(block: Block) -> Ints:
