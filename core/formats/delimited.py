@@ -3,8 +3,10 @@
 import csv
 import io
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -25,6 +27,7 @@ from .values import parse_numbers
 SEPARATORS = ",;\t| "
 HEAD = 1 << 16  # the header is looked for in this many characters
 BLOCK = 1 << 22
+MOST_LINES_IN_A_CELL = 100
 PLT_HEADER_LINES = 6
 PLT_COLUMNS = ["lat", "lon", "zero", "feet", "days", "date", "time"]
 PLT_NO_ALTITUDE = -777
@@ -45,18 +48,13 @@ def read_csv(
     stream: IO[bytes], size: int, name: str, reading: Reading, progress: Progress
 ) -> Recorded:
     """Every cell is read as text, so that ids stay as typed, and gets its type afterwards."""
+    blocks = _blocks(stream, reading.encoding)
     try:
-        text = io.TextIOWrapper(stream, reading.encoding)
-        head = text.read(HEAD).lstrip("\N{ZERO WIDTH NO-BREAK SPACE}")
-        text.detach().seek(0)
-        layout = _find_layout(head, reading)
+        first = next(blocks, "").lstrip("\N{ZERO WIDTH NO-BREAK SPACE}")
+        layout = _find_layout(first[:HEAD], reading)
         numbers = coordinate_fields(layout.names, reading) or ()
-        table, ragged = _read_cells(
-            stream, size, layout, numbers, reading.encoding, progress.part(0, 0.6)
-        )
-    except (UnicodeError, pa.ArrowInvalid) as error:
-        if isinstance(error, pa.ArrowInvalid) and "UTF8" not in str(error):
-            raise InputError(f"It cannot be read as a table: {str(error)[:200]}") from None
+        table, ragged = _read_cells(first, blocks, size, layout, numbers, progress.part(0, 0.6))
+    except UnicodeError:
         raise InputError(
             f"It is not {reading.encoding} text. Save it as CSV UTF-8, or set ENCODING: often "
             "windows-1252, or UTF-16 for a spreadsheet's Unicode text."
@@ -76,9 +74,10 @@ def read_plt(stream: IO[bytes], size: int, name: str, progress: Progress) -> Rec
     """One recording: latitude, longitude, 0, feet, days, date and time in UTC."""
     layout = Layout(",", PLT_COLUMNS, PLT_HEADER_LINES)
     numbers = ("lat", "lon", "feet", "days")
+    blocks = _blocks(stream, "latin-1")  # any bytes will do for the name in the header
     try:
-        table, ragged = _read_cells(stream, size, layout, numbers, "UTF-8", progress)
-    except (InputError, pa.ArrowInvalid):
+        table, ragged = _read_cells(next(blocks, ""), blocks, size, layout, numbers, progress)
+    except InputError:
         table = None
     if table is None or table["lat"].null_count > len(table) / 2:
         raise InputError("It is not a GeoLife file: six header lines, then rows of seven values.")
@@ -124,71 +123,88 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     return list(csv.reader(lines, delimiter=separator, skipinitialspace=separator not in " \t"))
 
 
+def _blocks(stream: IO[bytes], encoding: str) -> Iterator[str]:
+    """Whole rows, some megabytes at a time.
+
+    Arrow's own streaming reads ahead on a thread, which aborts Python at exit after a cancel.
+    """
+    with io.TextIOWrapper(stream, encoding) as text:
+        while block := text.read(BLOCK) + text.readline():
+            quotes, more = block.count('"'), []
+            while quotes % 2 and len(more) < MOST_LINES_IN_A_CELL:
+                more.append(text.readline())
+                quotes += more[-1].count('"')
+            yield block + "".join(more)
+
+
 def _read_cells(
-    stream: IO[bytes],
+    first: str,
+    rest: Iterator[str],
     size: int,
     layout: Layout,
     numbers: tuple[str, ...],
-    encoding: str,
     progress: Progress,
 ) -> tuple[pa.Table, int]:
     """The rows that are not empty, and a count of the lines that do not fit the header."""
-    odd: dict[int, str] = {}
-
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        odd[row.number - layout.lines_before_data - 1] = row.text
-        return "skip"
-
-    reader = pyarrow.csv.open_csv(
-        stream,
-        pyarrow.csv.ReadOptions(
-            column_names=layout.names,
-            skip_rows=layout.lines_before_data,
-            encoding=encoding,
-            block_size=BLOCK,
-            use_threads=False,
-        ),
-        pyarrow.csv.ParseOptions(
-            delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=set_aside
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(layout.names, pa.string())),
-    )
+    first = "".join(first.split("\n", layout.lines_before_data)[layout.lines_before_data :])
     batches: list[pa.RecordBatch] = []
-    for batch in reader:
+    ragged = 0
+    for block in chain([first], rest):
         progress(min(len(batches) * BLOCK / max(size, 1), 1))
-        batches.append(_compact(batch, numbers))
-    fitting = sum(map(len, batches))
-    padded, ragged = _pad(odd, fitting + len(odd), layout, progress)
-    if ragged > fitting + len(padded) or not fitting + len(padded):
+        cells, unfit = _parse(block, layout)
+        batches += [_compact(batch, numbers) for batch in cells.combine_chunks().to_batches()]
+        ragged += unfit
+    if ragged > sum(map(len, batches)):
         raise InputError(
             f"Its rows do not fit its {len(layout.names)} column names. Look for a missing name, "
             "a stray quote, or decimal commas between commas."
-            if ragged
-            else NO_ROWS
         )
-    if padded:
-        cells = [pa.array(column, pa.string()) for column in zip(*padded.values(), strict=True)]
-        batches.append(_compact(pa.record_batch(cells, layout.names), numbers))
-    table = pa.Table.from_batches(batches)
-    if padded:
-        places = np.r_[np.delete(np.arange(fitting + len(odd)), list(odd)), list(padded)]
-        table = table.unify_dictionaries().take(np.argsort(places, kind="stable"))
-    if all(cells.null_count for cells in table.columns):
+    table = pa.Table.from_batches(batches) if batches else pa.table({})
+    if batches and all(cells.null_count for cells in table.columns):
         table = table.filter(reduce(pc.or_, (cells.is_valid() for cells in table.columns)))
+    if not len(table):
+        raise InputError(NO_ROWS)
     return table, ragged + _swallowed(table, layout)
 
 
+def _parse(block: str, layout: Layout) -> tuple[pa.Table, int]:
+    """Every cell as text, and a count of the lines that do not fit."""
+    odd: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    owned = pa.BufferOutputStream()  # so that Arrow's threads hold nothing of Python's
+    owned.write(block.encode() or b"\n")
+    schema = pa.schema([(name, pa.string()) for name in layout.names])
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(owned.getvalue()),
+        pyarrow.csv.ReadOptions(column_names=layout.names, block_size=1 << 30, use_threads=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=set_aside
+        ),
+        pyarrow.csv.ConvertOptions(column_types=schema),
+    )
+    total = len(table) + len(odd)
+    padded, ragged = _pad(odd, None if block.endswith("\n") else total - 1, layout)
+    if padded:
+        added = pa.table(list(map(list, zip(*padded.values(), strict=True))), schema=schema)
+        places = np.r_[np.delete(np.arange(total), list(odd)), list(padded)]
+        table = pa.concat_tables([table, added]).take(np.argsort(places))
+    return table, ragged
+
+
 def _pad(
-    odd: dict[int, str], total: int, layout: Layout, progress: Progress
+    odd: dict[int, str], unfinished: int | None, layout: Layout
 ) -> tuple[dict[int, list[str]], int]:
     """The odd rows that only lack, or add, empty cells at the end; and a count of the rest."""
     padded: dict[int, list[str]] = {}
     ragged, width = 0, len(layout.names)
     for place, text in odd.items():
-        progress(1)
         if text.strip(SEPARATORS + "\0\x1a"):
             cells = [] if "\n" in text else _split([text], layout.separator)[0]
-            cut_off = place == total - 1 and len(cells) < width and not padded
+            cut_off = place == unfinished and len(cells) < width and not padded
             if not cells or cut_off or any(cells[width:]):
                 ragged += text.strip().count("\n") + 1
             else:

@@ -51,6 +51,7 @@ def open_layer(path: Path, progress: Progress) -> Features:
         column = about["geometry_name"] or "wkb_geometry"
         geometry = table[column].cast(pa.large_binary()).combine_chunks()
         table = table.drop_columns(column)
+        progress(1)
         if has_curves(geometry):  # read this way, GDAL makes them linear
             geometry = pa.array(pyogrio.raw.read(path, layer=name, columns=[])[2], geometry.type)
     progress(1)

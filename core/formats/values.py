@@ -7,9 +7,9 @@ import pyarrow.compute as pc
 
 from ..arrays import Bools, Floats, Ints
 
-NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?$"
 # No leading zero and at most 15 digits: anything else is a code that a number would spoil.
-PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]\d+)?$"
+PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]\d\d?)?$"
 BLANKS = pa.array(["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", r"\n"])
 
 

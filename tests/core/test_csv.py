@@ -4,6 +4,7 @@ import pytest
 from recordings import NOON, assert_same_points, iso, read_logged, write
 
 from trajlab.core.errors import InputError
+from trajlab.core.formats import delimited
 from trajlab.core.formats.files import read
 from trajlab.core.formats.write_features import vertex_features
 
@@ -73,6 +74,15 @@ def test_every_spelling_gives_the_same_tracks(file, spelling):
     assert_same_points(tracks, expected)
     assert tracks.ids.tolist() == ["007", "7", "Zoë"]
     assert "Left out" not in log
+
+
+def test_a_row_is_never_split_between_blocks(file, monkeypatch):
+    expected = read(file(CLEAN))
+    for size in range(100, 160, 7):
+        monkeypatch.setattr(delimited, "BLOCK", size)
+        tracks, log = read_logged(file(CLEAN.replace("ok", '"a\nb\nc"')))
+        assert_same_points(tracks, expected)
+        assert "Left out" not in log
 
 
 @pytest.mark.parametrize("encoding", ["windows-1252", "UTF-16"])
@@ -198,6 +208,7 @@ def test_lines_that_do_not_fit_are_counted(file, content, points):
         (CLEAN, {"time_field": "note"}, "'ok' in the column 'note'"),
         (CLEAN, {"crs": "EPSG:0"}, "CRS 'EPSG:0'"),
         (CLEAN.replace("-11.5", "11°30'W"), {}, "decimal numbers"),
+        (CLEAN.replace("-11.5", "1e999"), {}, "decimal numbers"),
         (CLEAN.replace("-11.5", "121").replace("lat,lon", "lon,lat"), {}, "swapped"),
         (CLEAN.replace("-11.5", "446097"), {}, "CRS is in degrees"),
     ],
