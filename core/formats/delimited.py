@@ -130,7 +130,8 @@ def _blocks(stream: IO[bytes], encoding: str) -> Iterator[str]:
     """
     with io.TextIOWrapper(stream, encoding) as text:
         while block := text.read(BLOCK) + text.readline():
-            quotes, more = block.count('"'), []
+            more: list[str] = []
+            quotes = block.count('"')
             while quotes % 2 and len(more) < MOST_LINES_IN_A_CELL:
                 more.append(text.readline())
                 quotes += more[-1].count('"')

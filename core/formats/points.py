@@ -76,7 +76,8 @@ def read_points(
     times: Times | None
     used: list[str] = []
     if ours and m is not None and reading.time_field in (None, "time"):
-        times = Times(np.where(m < NO_MEASURE, np.nan, m), np.zeros(len(m), bool))
+        untimed = (m < NO_MEASURE) | frame["time"].isna().to_numpy()
+        times = Times(np.where(untimed, np.nan, m), np.zeros(len(m), bool))
     else:
         times, used = find_times(frame, m, reading, progress.part(0, 0.4))
 

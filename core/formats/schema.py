@@ -29,7 +29,7 @@ def restore_own_layer(frame: pd.DataFrame, are_lines: bool) -> tuple[pd.DataFram
     """Whether TrajLab wrote this layer; if so, with its names whole and the format's fid gone."""
     long_names = (*LONG_NAMES, INTERPOLATED_RANGES if are_lines else "interpolated")
     restored = frame.rename(columns={name[:10]: name for name in long_names if name not in frame})
-    marks = ("duration_s", "n_points") if are_lines else ("seq", "interpolated")
+    marks = ("duration_s", "n_points") if are_lines else ("seq", "time", "interpolated")
     if all(name in restored for name in (*IDS, *marks)):
         return restored.drop(columns="fid", errors="ignore"), True
     return frame, False

@@ -90,13 +90,16 @@ def link_features(frame: pd.DataFrame, crs: str | None) -> Features:
 
 
 def without_nan(features: Features) -> Features:
-    """For formats that refuse NaN, as Shapefiles do: an unknown Z is 0, an unknown M "no data"."""
+    """For formats that refuse NaN, as Shapefiles do: an unknown Z or M is 0.
+
+    GDAL would drop every M if the first were "no data". The fields still say what has no time.
+    """
     if features.wkb is None or not features.geometry_type.endswith(("Z", "M")):
         return features
     vertices = wkb.decode(features.wkb)
-    for column, stand_in in ((vertices.z, 0), (vertices.m, 10 * wkb.NO_MEASURE)):
+    for column in (vertices.z, vertices.m):
         if column is not None:
-            column[np.isnan(column)] = stand_in
+            column[np.isnan(column)] = 0
     return replace(features, wkb=wkb.encode(vertices)[0]) if len(vertices.x) else features
 
 
