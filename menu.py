@@ -11,6 +11,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProject,
+    QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction
@@ -18,8 +19,7 @@ from qgis.PyQt.QtWidgets import QAction
 from .processing_provider import packages
 from .processing_provider.algorithm import ICONS
 from .processing_provider.install_offer import offer_to_install
-from .processing_provider.maps.basemap import OPENSTREETMAP_CREDIT, Basemap, usual_tile_url
-from .processing_provider.maps.desktop import basemap_shower
+from .processing_provider.maps.desktop import on_layer_added
 
 TITLE = "&TrajLab"
 
@@ -30,8 +30,10 @@ class Menu:
         self._find = self._add("Find Routes…", "start", self._find_routes)
         self._sample = self._add("Load the Sample", "prepare", self._load_sample)
         iface.addToolBarIcon(self._find)
+        QgsProject.instance().layerWasAdded.connect(on_layer_added)
 
     def remove(self) -> None:
+        QgsProject.instance().layerWasAdded.disconnect(on_layer_added)
         self._iface.removeToolBarIcon(self._find)
         for action in (self._find, self._sample):
             self._iface.removePluginMenu(TITLE, action)
@@ -44,7 +46,11 @@ class Menu:
         return action
 
     def _find_routes(self) -> None:
-        processing.createAlgorithmDialog("trajlab:findroutes").show()
+        layer = self._iface.activeLayer()
+        kinds = (Qgis.GeometryType.Point, Qgis.GeometryType.Line)
+        is_usable = isinstance(layer, QgsVectorLayer) and layer.geometryType() in kinds
+        given = {"INPUT": layer} if is_usable else {}
+        processing.createAlgorithmDialog("trajlab:findroutes", given).show()
 
     def _load_sample(self) -> None:
         context, feedback = QgsProcessingContext(), QgsProcessingFeedback()
@@ -56,10 +62,8 @@ class Menu:
                 return
             layer = context.takeResultLayer(results["OUTPUT"])
             layer.setName("Simulated recordings")
-            show_basemap = basemap_shower(Basemap(usual_tile_url(), OPENSTREETMAP_CREDIT))
             QgsProject.instance().addMapLayer(layer)
             self._iface.setActiveLayer(layer)
-            show_basemap(layer)
             hint = "The sample is loaded. Now press Find Routes in the toolbar."
             self._iface.messageBar().pushMessage("TrajLab", hint, Qgis.MessageLevel.Success)
 

@@ -68,15 +68,7 @@ class Tracks:
     @classmethod
     def from_arrays(cls, arrays: Sequence[ArrayLike], ids: ArrayLike | None = None) -> "Tracks":
         """From planar `(n, 2)` or `(n, 3)` arrays of x, y and optionally t."""
-        parts = [np.asarray(array, np.float64) for array in arrays]
-        if any(part.ndim != 2 or part.shape[1] not in (2, 3) or not len(part) for part in parts):
-            raise InputError("Give each track as an (n, 2) or (n, 3) array with at least one row.")
-        offsets = offsets_from([len(part) for part in parts])
-        columns = np.full((3, offsets[-1]), np.nan)
-        for part, start in zip(parts, offsets, strict=False):
-            columns[: part.shape[1], start : start + len(part)] = part.T
-        if not np.isfinite(columns[:2]).all():
-            raise InputError("A track has NaN or infinite coordinates. Remove those points.")
+        columns, offsets = flat_columns(arrays)
         return cls.planar(columns[0], columns[1], columns[2], offsets, ids)
 
     def __len__(self) -> int:
@@ -177,6 +169,20 @@ class Tracks:
             track = np.searchsorted(self.offsets, made, side="right") - 1
             x[made], y[made] = self.to_crs(self.x[made], self.y[made], track)
         return x, y
+
+
+def flat_columns(arrays: Sequence[ArrayLike]) -> tuple[Floats, Ints]:
+    """Rows of x, y and t for all the tracks end to end, and the offsets of each."""
+    parts = [np.asarray(array, np.float64) for array in arrays]
+    if any(part.ndim != 2 or part.shape[1] not in (2, 3) or not len(part) for part in parts):
+        raise InputError("Give each track as an (n, 2) or (n, 3) array with at least one row.")
+    offsets = offsets_from([len(part) for part in parts])
+    columns = np.full((3, offsets[-1]), np.nan)
+    for part, start in zip(parts, offsets, strict=False):
+        columns[: part.shape[1], start : start + len(part)] = part.T
+    if not np.isfinite(columns[:2]).all():
+        raise InputError("A track has NaN or infinite coordinates. Remove those points.")
+    return columns, offsets
 
 
 def make_room(table: pd.DataFrame, name: str) -> pd.DataFrame:

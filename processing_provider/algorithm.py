@@ -16,7 +16,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ..core.errors import Cancelled, TrajLabError
-from . import packages
+from . import groups, packages
 from .install_offer import offer_to_install
 from .layers.origin import recording_at
 from .parameters import Parameter, Values
@@ -90,6 +90,11 @@ class Described(QgsProcessingAlgorithm):
 class Algorithm(Described):
     """One that works on trajectories."""
 
+    def __init_subclass__(cls) -> None:
+        """Whatever draws on the map offers the basemap."""
+        if any(each.is_map_layer for each in cls.PARAMETERS):
+            cls.PARAMETERS = (*cls.PARAMETERS, *groups.BASEMAP)
+
     def work(self, job: "Job") -> None:
         """Read, call the core, write. Runs on the job's own thread."""
         raise NotImplementedError
@@ -147,16 +152,13 @@ class Algorithm(Described):
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
         from .maps.basemap import basemap_from
-        from .maps.desktop import add_basemap_on_loading
         from .maps.project import write_project
 
-        self._outputs.apply_styles(context)
         basemap = basemap_from(self._values)
+        self._outputs.apply_styles(context, basemap)
         if self._values.get("PROJECT"):
             with explained():
                 write_project(self._values["PROJECT"], self._outputs.map_layers().values(), basemap)
-        if basemap is not None:
-            add_basemap_on_loading(basemap, self._outputs.layers["OUTPUT"].uri, context)
         self._release()
         return {}
 

@@ -271,7 +271,6 @@ CLUSTER_OUTPUTS = (
         "QGIS projects (*.qgz)",
     ),
     file_output("PICTURE", "Map picture", "The map with its legend.", "PNG files (*.png)"),
-    *BASEMAP,
 )
 
 # Numbers for models

@@ -19,6 +19,7 @@ from ..core.formats.features import Features
 from ..core.formats.files import read, read_gpx_tracks
 from ..core.formats.read_features import from_features, places_from
 from ..core.formats.settings import Reading
+from ..core.formats.write_features import without_nan
 from ..core.jit import announce_compiling
 from ..core.progress import Progress
 from ..core.similarity.settings import Comparison
@@ -197,6 +198,8 @@ class Job:
             table = storable(block.attributes)
             if writer is None:
                 writer = self.in_qgis(create, name, table, block, style)
+            if not writer.holds_nan:
+                block = without_nan(block)
             for start in range(0, len(table), writer.rows_a_step):
                 rows = slice(start, start + writer.rows_a_step)
                 self.in_qgis(

@@ -22,6 +22,8 @@ from .layers.destination import Place, check_places, place_of
 from .layers.geopackage import GeoPackageWriter
 from .layers.origin import Origin, recording_at
 from .layers.sink import SinkWriter
+from .maps.basemap import Basemap
+from .maps.desktop import ask_for_basemap
 from .maps.details import describe_fields, save_style
 from .parameters import Values, is_empty
 
@@ -136,19 +138,36 @@ class Outputs:
             self._writer.abandon()
         for place in self._made:
             place.remove()
+        # The dialog loads a failed run's layers too.
+        ours = {written.uri for written in self.layers.values()}
+        to_load = self._context.layersToLoadOnCompletion()
+        self._context.setLayersToLoadOnCompletion(
+            {uri: to_load[uri] for uri in to_load.keys() - ours}
+        )
 
     def release(self) -> None:
         del self._algorithm, self._given, self._context, self._writer
 
-    def apply_styles(self, context: QgsProcessingContext) -> None:
+    def apply_styles(self, context: QgsProcessingContext, basemap: Basemap | None) -> None:
         """On the layers that Processing will load, and in their files for whoever opens them."""
         for written in self.layers.values():
+            if written.place is not None and written.place.table is not None:
+                _forget_tables(written.place.path, context)
             if layer := QgsProcessingUtils.mapLayerFromString(written.uri, context):
                 written.dress(layer)
                 if written.place in self._made and layer.isSpatial():
                     save_style(layer, written.place.path)
+                if basemap is not None and written is self.layers["OUTPUT"]:
+                    ask_for_basemap(layer, basemap)
 
     def map_layers(self) -> dict[str, Written]:
         """From the bottom up."""
         layers = self.layers | self.on_map
         return {name: layers[name] for name in STACK if name in layers}
+
+
+def _forget_tables(path: Path, context: QgsProcessingContext) -> None:
+    """While QGIS has a GeoPackage open, it goes by the tables that it found on opening it."""
+    for layer in context.temporaryLayerStore().mapLayers().values():
+        if layer.source().startswith(str(path)):
+            layer.reload()

@@ -43,6 +43,7 @@ class Parameter:
     declare: Callable[[str, str], QgsProcessingParameterDefinition]
     read: Reader | None  # None for a layer to write: QGIS settles its place as it creates it
     is_advanced: bool = False
+    is_map_layer: bool = False
     is_chosen: bool = False  # from the data, when left empty
 
     def definition(self) -> QgsProcessingParameterDefinition:
@@ -194,7 +195,7 @@ def sink(
         optional=name != "OUTPUT",
         createByDefault=ticked,
     )
-    return Parameter(name, label, help, declare, None)
+    return Parameter(name, label, help, declare, None, is_map_layer=kind != TABLE)
 
 
 def file_output(name: str, label: str, help: str, kind: str, *, ticked: bool = False) -> Parameter:

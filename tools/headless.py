@@ -1,6 +1,7 @@
 """QGIS with Processing and TrajLab, without a window."""
 
 import atexit
+import gc
 from functools import cache
 
 from qgis.core import QgsApplication
@@ -14,6 +15,7 @@ def start_qgis() -> tuple[QgsApplication, TrajLabPlugin]:
     application = QgsApplication([], False)
     application.initQgis()
     atexit.register(application.exitQgis)
+    atexit.register(gc.collect)  # runs first: a layer that outlives QGIS crashes it
     from processing.core.Processing import Processing
 
     Processing.initialize()

@@ -27,7 +27,6 @@ class Assign(Algorithm):
         ),
         groups.SCHEDULER,
         sink("OUTPUT", "Assigned trips", "Every trip with cluster_id, route_dist and anomaly."),
-        *groups.BASEMAP,
     )
     NUMBERS = {"ANOMALIES": "Number of trips that fit no route"}
 

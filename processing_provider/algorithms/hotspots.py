@@ -1,6 +1,5 @@
 from typing import TYPE_CHECKING
 
-from .. import groups
 from ..algorithm import Algorithm
 from ..parameters import POINTS, count, number, sink, source
 
@@ -21,7 +20,6 @@ class Hotspots(Algorithm):
         number("EPS", "Distance between stops of one place (m)", "Empty: chosen from the data."),
         count("MIN_SIZE", "Fewest stops that make a place", "Empty: chosen from the data."),
         sink("OUTPUT", "Hotspots", "One point a place.", POINTS),
-        *groups.BASEMAP,
     )
 
     def work(self, job: "Job") -> None:

@@ -18,6 +18,7 @@ class GeoPackageWriter:
     """One transaction: until `close`, the other tables and an earlier one of its name are safe."""
 
     rows_a_step = 20_000
+    holds_nan = True
 
     def __init__(self, place: Place, table: pa.Table, like: Features) -> None:
         self._place, self._name = place, place.table or place.path.stem

@@ -19,6 +19,7 @@ class SinkWriter:
 
     def __init__(self, sink: QgsFeatureSink, place: Place | None) -> None:
         self._sink = sink
+        self.holds_nan = place is None  # as an unknown Z or M; GDAL refuses it in most formats
         self._is_spreadsheet = place is not None and place.path.suffix.lower() in SPREADSHEETS
 
     def add(self, table: pa.Table, wkb: pa.Array | None) -> None:

@@ -44,7 +44,8 @@ def trajectories(count: int, layer: QgsVectorLayer) -> None:
 
 @style
 def backdrop(layer: QgsVectorLayer) -> None:
-    layer.setRenderer(QgsSingleSymbolRenderer(line(NOISE, 0.2, 0.4)))
+    layer.setRenderer(QgsSingleSymbolRenderer(line(NOISE, 0.2, 0.5)))
+    layer.setOpacity(0.5)
 
 
 @style

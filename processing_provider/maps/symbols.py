@@ -25,7 +25,7 @@ SHIFTED = """with_variable('line', simplify($geometry, 0.4), make_line(array_for
   with_variable('heading', radians(angle_at_vertex(@line, @element - 1)),
   with_variable('leg', max(@element, 2),
   with_variable('turn', @heading - azimuth(point_n(@line, @leg - 1), point_n(@line, @leg)),
-    project(point_n(@line, @element), {offset} / max(coalesce(cos(@turn), 1), 0.6), @heading - pi() / 2)
+    project(point_n(@line, @element), {offset} / max(cos(@turn), 0.6), @heading - pi() / 2)
   )))
 )))"""
 

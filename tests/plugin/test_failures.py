@@ -4,9 +4,24 @@ import shutil
 from pathlib import Path
 
 import pytest
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
+    QgsProject,
+)
 from qgis.PyQt.QtCore import Qt
-from qgis_helpers import Task, column, contents, opened, parallel_lines, run, run_headless
+from qgis_helpers import (
+    Task,
+    algorithm,
+    column,
+    contents,
+    opened,
+    parallel_lines,
+    run,
+    run_headless,
+)
 
 
 def table(path, name):
@@ -94,7 +109,8 @@ def test_an_output_may_be_another_table_of_the_input_file(data, tmp_path):
     own = shutil.copy(data["raw"], tmp_path / "raw.gpkg")
     run("clean", INPUT=str(own), OUTPUT=table(own, "clean"))
     assert opened(f"{own}|layername=raw").featureCount() == 48
-    assert opened(f"{own}|layername=clean").featureCount() == 48
+    cleaned = opened(f"{own}|layername=clean")
+    assert cleaned.featureCount() == 48 and cleaned.mapTipTemplate()
 
 
 def test_cancelling_before_any_writing_keeps_an_earlier_result(data, tmp_path):
@@ -126,3 +142,11 @@ def test_cancelling_keeps_the_table_that_was_being_replaced(data, tmp_path):
     with pytest.raises(QgsProcessingException, match="Cancelled"):
         run("topoints", feedback, INPUT=data["trips"], OUTPUT=table(own, "raw"))
     assert contents(own) == contents(data["raw"])
+
+
+def test_a_half_written_temporary_layer_is_not_loaded(data):
+    context, project = QgsProcessingContext(), QgsProject()
+    feedback = cancelling_when(context.layersToLoadOnCompletion)
+    given = {"INPUT": data["raw"], "OUTPUT": QgsProcessingOutputLayerDefinition("memory:", project)}
+    assert not algorithm("topoints").run(given, context, feedback)[1]
+    assert not context.layersToLoadOnCompletion()

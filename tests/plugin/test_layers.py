@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 
 import pytest
 from qgis.core import (
@@ -220,3 +221,11 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         written = [row["trajectory_id"] for row in csv.DictReader(file)]
     assert written == ["'=1+1", "'@SUM(A1)", "-7", "plain"]
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "shp", "fgb"])
+def test_timed_and_untimed_tracks_share_a_layer(suffix, tmp_path):
+    path = tmp_path / "mixed.gpx"
+    path.write_text(re.sub("<time>.*?</time>", "<ele>3</ele>", TWO_TRACKS, count=2))
+    written = run("import", INPUT=str(path), OUTPUT=str(tmp_path / f"out.{suffix}"))["OUTPUT"]
+    assert set(column(run("import", INPUT=written)["OUTPUT"], "duration_s")) == {None, 10}

@@ -14,7 +14,7 @@ from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtWidgets import QAction, QApplication, QDialog, QDockWidget, QPushButton, QTextEdit
 from qgis.utils import iface
 
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 150
 project, registry, window = (
     QgsProject.instance(),
     QgsApplication.processingRegistry(),
@@ -129,6 +129,7 @@ def batch(sample):
     outputs = [Path(os.environ["OUTCOME"]).with_name(f"batch-{row}.gpkg") for row in range(2)]
     dialog.execute([{"INPUT": sample.id(), "OUTPUT": str(path)} for path in outputs])
     yield lambda: "Batch execution completed" in log_of(dialog)
+    yield pause(2)  # it still uses its widgets after saying so
     shoot("batch", dialog)
     assert all(path.exists() for path in outputs)
     dialog.close()
@@ -143,6 +144,7 @@ def model_in_an_empty_project(recordings):
     yield pause(2)
     dialog.close()
     shoot("model")
+    assert project.crs().authid() == "EPSG:3857"
     assert layer_names()[-1] == "Basemap" and iface.mapCanvas().extent().width() < 60_000
     assert project.mapLayersByName("Routes")[0].renderer().classAttribute() == "cluster_id"
 
@@ -198,4 +200,4 @@ def finish(outcome):
 
 
 sys.excepthook = lambda *error: finish("".join(traceback.format_exception(*error)))
-QTimer.singleShot(1000, lambda: play({"tour": tour, "stock": stock}[os.environ["SCRIPT"]]()))
+QTimer.singleShot(1000, lambda: play(globals()[os.environ["SCRIPT"]]()))

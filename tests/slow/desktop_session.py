@@ -50,6 +50,6 @@ def drive_desktop(script, folder):
             [*screen, *qgis, *code], env=env, capture_output=True, text=True, check=False
         )
     outcome = Path(env["OUTCOME"])
-    assert outcome.exists(), done.stderr
+    assert outcome.exists(), done.stdout + done.stderr
     assert outcome.read_text() == "passed", outcome.read_text()
     assert tiles.requests
