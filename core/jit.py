@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba import extending
 from numba.core import event
-from numba.extending import register_jitable
 
 from .progress import Progress
 
-# Modules whose code may end up inside another module's kernel.
-_COMPILED: set[str] = set()
+# Everything whose code may end up inside a kernel, by its id.
+_COMPILED: dict[int, Any] = {}
 
 
 def kernel(function: Callable[..., Any] | None = None, *, variant: str = "", **options: Any) -> Any:
@@ -26,39 +26,45 @@ def kernel(function: Callable[..., Any] | None = None, *, variant: str = "", **o
     """
     if function is None:
         return lambda function: kernel(function, variant=variant, **options)
-    _COMPILED.add(function.__module__)
     # The cache is keyed by file and name. It breaks if one file is imported under two packages,
     # and goes stale when another file changes, so the name carries both.
     name = f"{function.__module__}.{function.__name__}{variant}_{_borrowed(function):x}"
     function.__qualname__ = name
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     try:
-        return numba.njit(cache=True, **options)(function)
+        return _noted(numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no writable cache folder
-        return numba.njit(**options)(function)
+        return _noted(numba.njit(**options)(function))
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """A function that is compiled into the kernels that call it. It must not allocate."""
-    _COMPILED.add(function.__module__)
-    return register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function)
+    options = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+    return _noted(extending.register_jitable(**options)(function))
+
+
+def intrinsic(function: Callable[..., Any]) -> Any:
+    """A function that writes its own LLVM instructions into the kernels that call it."""
+    return _noted(extending.intrinsic(function))
+
+
+def _noted(compiled: Any) -> Any:
+    _COMPILED[id(compiled)] = compiled
+    return compiled
 
 
 def _borrowed(function: Callable[..., Any]) -> int:
     """A checksum of the compiled code and the constants that a kernel takes from other files."""
-    waiting = [function, *(cell.cell_contents for cell in function.__closure__ or ())]
-    modules, constants = set(), set()
+    modules, constants = {function.__module__}, set()
+    captured = {str(k): cell.cell_contents for k, cell in enumerate(function.__closure__ or ())}
+    waiting = [function.__globals__, captured]
     while waiting:
-        module = getattr(waiting.pop(), "__module__", None)
-        if module in _COMPILED and module not in modules:
-            modules.add(module)
-            names = vars(sys.modules[module])
-            waiting += filter(callable, names.values())
-            constants |= {
-                f"{name}={value}"
-                for name, value in names.items()
-                if name.isupper() and isinstance(value, int | float)
-            }
+        for name, value in list(waiting.pop().items()):
+            if name.isupper() and isinstance(value, int | float):
+                constants.add(f"{name}={value}")
+            elif id(value) in _COMPILED and value.__module__ not in modules:
+                modules.add(value.__module__)
+                waiting.append(vars(sys.modules[value.__module__]))
     files = [str(sys.modules[module].__file__) for module in modules - {function.__module__}]
     sources = [Path(file).read_bytes() for file in sorted(files)]
     return zlib.crc32(b"".join(sources) + " ".join(sorted(constants)).encode())

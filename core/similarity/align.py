@@ -46,7 +46,7 @@ def align(
     both = combine(tracks, queries)
     comparer = Comparer(both, progress=progress.part(0, 0.1), **options)
     measure, sizes = comparer.measure, comparer.shapes.counts
-    cells = sizes[: len(tracks)].max() * sizes[len(tracks) :].max()
+    cells = int(sizes[: len(tracks)].max() * sizes[len(tracks) :].max())
     require_memory(cells * BYTES_A_CELL, "Aligning the longest pair", "Use a larger SPACING.")
 
     pairs = np.array(list(product(range(len(tracks), len(both)), range(len(tracks)))))

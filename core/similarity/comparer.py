@@ -25,7 +25,7 @@ FEW_POINTS = 400
 SIGMA_PAIRS = 20_000
 SIGMA_CELLS = 500_000_000
 FEWEST_SIGMA_PAIRS = 500
-BAND_PAIRS = 1_000_000
+BAND_PAIRS, TALLEST_BAND = 1_000_000, 1_024  # `within` holds one band of rows at a time
 WITHOUT_MATRIX = "Use dbscan, findroutes or search, which need no matrix, or fewer trajectories."
 
 
@@ -157,13 +157,13 @@ class Comparer:
         """Blocks that together hold every pair, with the pairs' places in `rows` and `columns`."""
         others = rows if columns is None else columns
         sizes, other_sizes = (self.shapes.counts[each] + POINT_CELLS for each in (rows, others))
-        whole = sizes.sum() * other_sizes.sum()
-        whole = (whole - sizes @ sizes) // 2 if columns is None else whole
+        whole = int(sizes.sum()) * int(other_sizes.sum())
+        whole = (whole - int(sizes @ sizes)) // 2 if columns is None else whole
         done = 0
         for i, j in tiles(sizes, None if columns is None else other_sizes, self.workers.tile_side):
             block = replace(self.block(rows[i], others[j]), arranged=True)
             for part in self.workers.parts(block):
-                done += sizes[i[part]] @ other_sizes[j[part]]
+                done += int(sizes[i[part]] @ other_sizes[j[part]])
                 yield block.only(part), done / whole, (i[part], j[part])
 
     def _all_pairs(
@@ -198,4 +198,4 @@ class Comparer:
                 i, b, distances = map(np.concatenate, zip(*found, strict=True))
                 order = np.lexsort((place[b], i))
                 yield band[i[order]], b[order], distances[order]
-                height = min(2 * height, height * BAND_PAIRS // max(len(i), 1) + 1)
+                height = min(2 * height, TALLEST_BAND, height * BAND_PAIRS // max(len(i), 1) + 1)

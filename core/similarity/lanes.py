@@ -13,9 +13,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
-from ..jit import inlined
+from ..jit import inlined, intrinsic
 
 LANES = 16
 Lanes = Any  # in annotations: the type exists only inside kernels
@@ -164,9 +164,11 @@ def lane(typing: Any, a: Any, index: Any) -> Any:
     return a.dtype(a, index), lambda context, builder, _, values: builder.extract_element(*values)
 
 
-@intrinsic(prefer_literal=True)
+@intrinsic
 def shift(typing: Any, a: Any, by: Any) -> Any:
     """Lane `k` gets what lane `k - by` held, or lane 0. `by` must be written as a number."""
+    if not isinstance(by, types.IntegerLiteral):
+        return None  # numba then tries again with the number itself
     order = [max(k - by.literal_value, 0) for k in range(LANES)]
     return a(a, by), lambda context, builder, _, values: _shuffle(builder, values[0], order)
 

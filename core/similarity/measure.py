@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -54,12 +55,18 @@ class Block:
     def swapped(self) -> "Block":
         return replace(self, first=self.second, second=self.first, a=self.b, b=self.a)
 
+    def compact(self) -> "Block":
+        """With copies of just the tracks that it needs."""
+        (first, a), (second, b) = self.first.take(self.a), self.second.take(self.b)
+        return replace(self, first=first, second=second, a=a, b=b)
+
     def sizes(self) -> tuple[Ints, Ints]:
         return self.first.counts[self.a], self.second.counts[self.b]
 
     def places(self) -> tuple[Floats, Floats]:
         """The x and y `(2, n)` of each track of a single pair."""
-        return self.first.take(self.a).points[:2], self.second.take(self.b).points[:2]
+        pair = self.compact()
+        return pair.first.points[:2], pair.second.points[:2]
 
     def runs(self) -> Runs:
         n, m = self.sizes()
@@ -129,8 +136,8 @@ class Measure:
         found = self._either_way(block)
         if self.single and not block.exact:
             limits = block.limits
-            close = (found > limits * (1 - ERROR)) & (found < limits * (1 + ERROR))
-            if (close := np.flatnonzero(close & (found != limits))).size:
+            near = (found > limits * (1 - ERROR)) & (found < limits * (1 + ERROR))
+            if (close := np.flatnonzero(near & (found != limits))).size:
                 exact = self._either_way(replace(block.only(close), exact=True))
                 crossed = (exact <= limits[close]) != (found[close] <= limits[close])
                 found[close[crossed]] = exact[crossed]
@@ -140,11 +147,12 @@ class Measure:
         """The ways of comparing a pair, of which the closest counts."""
         if not self.either_way:
             return [block]
+        block = block.compact()
         # Reversing each in turn keeps the distance symmetric, to the last bit and with times.
         return [
             block,
-            replace(block, first=block.first.backwards),
-            replace(block, second=block.second.backwards),
+            replace(block, first=block.first.backwards()),
+            replace(block, second=block.second.backwards()),
         ]
 
     def directed(self, block: Block) -> Floats:
@@ -166,7 +174,8 @@ class Measure:
             for chosen, precision in (~long, SINGLE), (long, MIXED):
                 if chosen.any():
                     run(chosen, np.maximum(ceilings, doubt), precision)
-            double = results[0] < doubt
+            overflowed = np.isnan(results[0]) | (np.isinf(results[0]) & np.isinf(ceilings))
+            double = (results[0] < doubt) | overflowed
         else:
             double = np.ones(len(n), bool)
         if double.any():
@@ -183,6 +192,7 @@ class Measure:
         return found
 
 
+@lru_cache
 def measure_type(comparison: Comparison) -> type[Measure]:
     """Each name in `settings.MEASURES` is a module here, with a `MEASURE`."""
     kind = import_module(f".{comparison.measure}", __package__).MEASURE

@@ -20,7 +20,7 @@ from .shapes import Shapes
 USUAL_STEPS, LONGEST_STEP = 40, 100.0
 FEWEST_STEPS, MOST_STEPS = 16, 200
 # Points of one route lie up to half a step apart along it, and a receiver's error across it.
-TOLERANCE_STEPS, RECEIVER_ERROR, ERROR_SHARE = 0.6, 40.0, 0.04
+TOLERANCE_STEPS, RECEIVER_ERROR, ERROR_SHARE = 0.6, 40.0, 0.05
 BYTES_A_POINT = 80
 
 

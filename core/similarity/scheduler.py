@@ -10,9 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..errors import Cancelled, InputError
 from .measure import Block, measure_type
 from .settings import Comparison
@@ -65,8 +63,7 @@ class Cluster(AbstractContextManager["Cluster"]):
             raise self._problem("has a worker without TrajLab. Install it there") from None
 
     def submit(self, block: Block) -> Future[Floats]:
-        sides = _packed(block.first, block.a), _packed(block.second, block.b)
-        task = self._settings, *sides, block.limits, block.exact, block.arranged
+        task = self._settings, asdict(block.compact())
         self._last_seen = time.monotonic()
         return self._client.get_executor(pure=False).submit(_by_name("compute", task))
 
@@ -107,17 +104,11 @@ def version() -> int:
     return zlib.crc32("".join(file.read_text("utf-8") for file in files).encode())
 
 
-def compute(settings: dict[str, Any], first: Any, second: Any, *rest: Any) -> Floats:
-    """What a worker runs."""
+def compute(settings: dict[str, Any], fields: dict[str, Any]) -> Floats:
+    """What a worker runs, on a `Comparison` and a `Block` as plain data."""
     comparison = Comparison(**settings)
-    block = Block(Shapes(*first[1:]), Shapes(*second[1:]), first[0], second[0], *rest)
-    return measure_type(comparison)(comparison).distances(block)
-
-
-def _packed(shapes: Shapes, tracks: Ints) -> tuple[np.ndarray, ...]:
-    needed, places = np.unique(tracks, return_inverse=True)
-    part = shapes.take(needed)
-    return places, part.points, part.offsets, part.counts, part.steps
+    fields = {**fields, "first": Shapes(**fields["first"]), "second": Shapes(**fields["second"])}
+    return measure_type(comparison)(comparison).distances(Block(**fields))
 
 
 def _by_name(name: str, arguments: tuple[Any, ...]) -> Any:

@@ -79,7 +79,7 @@ class SearchIndex:
         """As `nearest`, with the matches as tracks."""
         queries = _as_tracks(queries)
         indices, distances = self.nearest(queries, k, progress)
-        points = self.comparer.shapes.counts[indices].sum()
+        points = int(self.tracks.counts[indices].sum())
         require_memory(points * BYTES_A_POINT, "The matches", "Use a smaller K, or fewer queries.")
         if indices.shape[1] < k:
             progress.info(f"K is {k:,}, but there are only {len(self.tracks):,} trajectories.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -52,10 +51,12 @@ class Shapes:
     def __len__(self) -> int:
         return len(self.counts)
 
-    def take(self, tracks: Ints) -> "Shapes":
-        counts = self.counts[tracks]
-        points = self.points.take(ranges(self.offsets[tracks], counts), axis=1)
-        return Shapes(points, offsets_from(counts), counts, self.steps[tracks])
+    def take(self, tracks: Ints) -> tuple["Shapes", Ints]:
+        """One copy of each of these tracks, and where each is among the copies."""
+        needed, places = np.unique(tracks, return_inverse=True)
+        counts = self.counts[needed]
+        points = self.points.take(ranges(self.offsets[needed], counts), axis=1)
+        return Shapes(points, offsets_from(counts), counts, self.steps[needed]), places
 
     def content_order(self) -> Ints:
         """An order that follows from the tracks themselves, whatever order they came in."""
@@ -63,18 +64,15 @@ class Shapes:
         sums = [np.add.reduceat(self.points[row], self.offsets[:-1]) for row in rows]
         return np.lexsort([*self.points[:2, self.offsets[:-1]], self.steps, *sums])
 
-    @cached_property
     def backwards(self) -> "Shapes":
         """Each track from its end to its start, leaving when it left and at the same speeds."""
-        ends = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.counts)
-        mirror = ends - np.arange(len(ends))
+        first, last = (
+            np.repeat(at, self.counts) for at in (self.offsets[:-1], self.offsets[1:] - 1)
+        )
+        mirror = first + last - np.arange(len(first))
         clock = None
         if len(self.points) > CLOCK:
             times = self.points[CLOCK]
-            start, end = (np.repeat(times[at], self.counts) for at in self._ends())
-            clock = start + (end - times[mirror])
+            clock = times[first] + (times[last] - times[mirror])
         x, y = self.points[X, mirror], self.points[Y, mirror]
         return Shapes.of(x, y, self.offsets, len(self.points) > HEADING, clock)
-
-    def _ends(self) -> tuple[Ints, Ints]:
-        return self.offsets[:-1], self.offsets[1:] - 1

@@ -45,7 +45,6 @@ from .lanes import (
     where,
 )
 
-UNREACHABLE = 1e30
 MOST_TERMS = 24
 ROWS_BETWEEN_CHECKS = 4
 
@@ -72,8 +71,8 @@ class Rule:
     describe: Callable[..., Any]
     gap: Callable[..., Any]
     cell: Callable[..., Any]
-    down: float = UNREACHABLE
-    across: float = UNREACHABLE
+    down: float = np.inf
+    across: float = np.inf
     segments: bool = False
     fold: Callable[..., Any] | None = None
 
@@ -181,7 +180,8 @@ def _compile(rule: Rule, precision: Precision) -> Any:
                 at = lesser(greater(start + i + (spanned - 1), start), end)
                 a = describe(a_points, at, start, end, zero)
                 diagonal, gap_before = load(row, 0), load(gaps, 0)
-                left = where(delay == 0, like(row, i * down), shift(load(row, width), 1))
+                border = like(row, where(i > 0, i * down, 0))
+                left = where(delay == 0, border, shift(load(row, width), 1))
                 store(row, 0, left)
                 if spanned:
                     here = gap(a, load_terms(pack, 0, a), settings)
@@ -199,7 +199,7 @@ def _compile(rule: Rule, precision: Precision) -> Any:
 
                 if step < strips:
                     for j in range(width + 1):
-                        border = like(row, (offset + j) * across)
+                        border = like(row, where(offset + j > 0, (offset + j) * across, 0))
                         store(row, j, where(i <= 0, border, load(row, j)))
                 if fold is not None:
                     total = where(i <= 0, total, fold(total, left, settings))

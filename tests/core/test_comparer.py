@@ -146,7 +146,9 @@ def drive(interval, north=0.0, metres=5000, seed=0):
     """An L-shaped drive at 11 m/s with 5 m of noise."""
     along = np.append(np.arange(0, metres, 11.0 * interval), metres)
     places = np.column_stack((np.minimum(along, metres / 2), np.maximum(along - metres / 2, 0)))
-    return places + [-north, north] + np.random.default_rng(seed).normal(0, 5, places.shape)
+    return (
+        places + np.array([-north, north]) + np.random.default_rng(seed).normal(0, 5, places.shape)
+    )
 
 
 @each([{"measure": name} for name in ("sdtw", "dtw", "lcss", "edr")])

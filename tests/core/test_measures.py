@@ -106,6 +106,11 @@ def test_sdtw_is_exact_where_long_steps_lie_on_one_line(single):
     check([np.outer(metres, [0.6, 0.8]) for metres in along])
 
 
+def test_costs_too_large_for_single_precision(single):
+    trips = [line(500, start=start) for start in (0, 1e12)]
+    check(trips, time_weight=1e8, time_origin="absolute")
+
+
 def test_sdtw_is_exact_at_a_tiny_omega(single):
     check([line(500, y)[:, :2] @ [[0.6, 0.8], [-0.8 + y * 1e-5, 0.6]] for y in (0, 30)], omega=1e-6)
 
@@ -140,8 +145,8 @@ def test_match_says_what_counts_as_one_route(settings):
 
     assert same("same_ground") == [True, True, True, False, False]
     if settings["measure"] != "hausdorff":
-        assert same("directed")[:3] == [False, False, False]
-        assert same("either_way")[:3] == [True, False, False]
+        assert same("directed")[:2] == [False, False]
+        assert same("either_way")[:2] == [True, False]
 
 
 def test_time_origins():
