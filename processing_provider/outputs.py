@@ -23,7 +23,7 @@ from .layers.geopackage import GeoPackageWriter
 from .layers.origin import Origin, recording_at
 from .layers.sink import SinkWriter
 from .maps.basemap import Basemap
-from .maps.desktop import ask_for_basemap
+from .maps.desktop import mark_results
 from .maps.details import describe_fields, save_style
 from .parameters import Values, is_empty
 
@@ -150,15 +150,15 @@ class Outputs:
 
     def apply_styles(self, context: QgsProcessingContext, basemap: Basemap | None) -> None:
         """On the layers that Processing will load, and in their files for whoever opens them."""
-        for written in self.layers.values():
+        styled = []
+        for written in (self.layers[name] for name in STACK if name in self.layers):
             if written.place is not None and written.place.table is not None:
                 _forget_tables(written.place.path, context)
             if layer := QgsProcessingUtils.mapLayerFromString(written.uri, context):
-                written.dress(layer)
+                styled.append(written.dress(layer))
                 if written.place in self._made and layer.isSpatial():
                     save_style(layer, written.place.path)
-                if basemap is not None and written is self.layers["OUTPUT"]:
-                    ask_for_basemap(layer, basemap)
+        mark_results([layer for layer in styled if layer.isSpatial()], basemap)
 
     def map_layers(self) -> dict[str, Written]:
         """From the bottom up."""
