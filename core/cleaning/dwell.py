@@ -18,12 +18,14 @@ SMALLEST_RADIUS = 2.0
 LARGEST_RADIUS = 150.0
 RADIUS_IN_SCATTERS = 2.7  # holds all but 1 in 300 fixes of Gaussian noise
 SHARP_SCATTER = 2.5  # metres; the dwell needed grows with the square of the scatter over this
+MEMORY = 16  # steps
 MOST_FITS = 6
 CONTEXT = 200  # fixes either side that may tell the speed
 LONG_STAY = 600.0
 MANOEUVRE = 60.0  # the most seconds between two parts of one stop
 
 Circle = tuple[float, float, float]  # x, y and radius
+Jitter = tuple[float, float]  # running means of steps squared, and of how far each undid the last
 
 
 def dwelling(tracks: Tracks, min_time: float) -> Bools:
@@ -39,23 +41,13 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, min_time: float, still
         first, last = offsets[track], offsets[track + 1] - 1
         if not t[last] - t[first] >= min_time:
             continue
-        seed, floor, ended, ended_x, ended_y = first, first, first - 1, 0.0, 0.0
-        squares, reversals, closer, closer_until = 0.0, 0.0, 0.0, first
+        # Candidates grow from `seed` on, and reach no further back than `floor`.
+        seed, floor, jitter = first, first, (0.0, 0.0)
+        closer, closer_until = 0.0, first
+        ended, ended_at = first - 1, (0.0, 0.0, 0.0)
         while seed < last:
-            # Grow a run while it stays near its mean. Steps that keep reversing widen the circle.
-            a, b, sum_x, sum_y = seed, seed, x[seed], y[seed]
-            widest = RADIUS if seed >= closer_until else closer
-            while b < last:
-                dx, dy = x[b + 1] - x[b], y[b + 1] - y[b]
-                if b > first and t[b + 1] - t[b] <= DENSE:
-                    squares += (dx * dx + dy * dy - squares) / 16
-                    reversals -= (dx * (x[b] - x[b - 1]) + dy * (y[b] - y[b - 1]) + reversals) / 16
-                    if reversals > 0.3 * squares and widest < np.sqrt(2 * squares) < LARGEST_RADIUS:
-                        widest = np.sqrt(2 * squares)
-                count = b - a + 1
-                if distance(x[b + 1] * count - sum_x, y[b + 1] * count - sum_y) > widest * count:
-                    break
-                b, sum_x, sum_y = b + 1, sum_x + x[b + 1], sum_y + y[b + 1]
+            a, widest = seed, RADIUS if seed >= closer_until else closer
+            b, widest, jitter = _grow(x, y, t, a, first, last, widest, jitter)
             seed = b + 1
             if t[b] - t[a] < 0.4 * min_time:
                 continue
@@ -80,18 +72,46 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, min_time: float, still
                     closer = scatter / 3
                 continue
 
-            if (
-                ended >= first
-                and t[a] - t[ended] <= MANOEUVRE
-                and distance(circle[0] - ended_x, circle[1] - ended_y) < 1.5 * widest
-                and not (a - ended > 4 and travels(x, y, t, ended, a, WALKING_SPEED, np.inf))
-            ):
+            apart = distance(circle[0] - ended_at[0], circle[1] - ended_at[1])
+            if ended >= first and apart < 1.5 * widest and _manoeuvres(x, y, t, ended, a):
                 a = ended
             for i in range(a + 1, b + 1):
                 still[i] = True
             # A stop that took up little of its run does not earn the rest a second look.
             seed = end + 1 if seed - end < 4 * (end - start) else seed
-            ended, ended_x, ended_y, floor = b, circle[0], circle[1], b + 1
+            ended, ended_at, floor = b, circle, b + 1
+
+
+@kernel
+def _grow(
+    x: Floats, y: Floats, t: Floats, a: int, first: int, last: int, radius: float, jitter: Jitter
+) -> tuple[int, float, Jitter]:
+    """The end of the run from `a` that stays within `radius` of its mean, and that radius.
+
+    Steps that keep reversing are noise, and widen the radius to hold them.
+    """
+    squares, reversals = jitter
+    b, sum_x, sum_y = a, x[a], y[a]
+    while b < last:
+        dx, dy = x[b + 1] - x[b], y[b + 1] - y[b]
+        if b > first and t[b + 1] - t[b] <= DENSE:
+            squares += (dx * dx + dy * dy - squares) / MEMORY
+            reversals -= (dx * (x[b] - x[b - 1]) + dy * (y[b] - y[b - 1]) + reversals) / MEMORY
+            if reversals > 0.3 * squares and radius < np.sqrt(2 * squares) < LARGEST_RADIUS:
+                radius = np.sqrt(2 * squares)
+        count = b - a + 1
+        if distance(x[b + 1] * count - sum_x, y[b + 1] * count - sum_y) > radius * count:
+            break
+        b, sum_x, sum_y = b + 1, sum_x + x[b + 1], sum_y + y[b + 1]
+    return b, radius, (squares, reversals)
+
+
+@kernel
+def _manoeuvres(x: Floats, y: Floats, t: Floats, a: int, b: int) -> bool:
+    """Whether the fixes between two nearby stops are too few or too aimless to part them."""
+    if t[b] - t[a] > MANOEUVRE:
+        return False
+    return b - a <= 4 or not travels(x, y, t, a, b, WALKING_SPEED, np.inf)
 
 
 @kernel

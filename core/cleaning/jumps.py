@@ -148,14 +148,16 @@ def _mark_ends(
         track, way = side // 2, 1 - side % 2 * 2
         first, last = offsets[track], offsets[track + 1] - 1
         end = first if way > 0 else last
-        squares, persistence, cut = 0.0, 0.0, 0
-        for k in range(1, LONGEST_AT_END + 1):
-            if 3 * k > last - first + 1:
-                break
+        squares, persistence, places, cut = 0.0, 0.0, 0, 0
+        for k in range(1, last - first):
             i = end + way * k
             j = i - way
             dx, dy, wait = x[i] - x[j], y[i] - y[j], (t[i] - t[j]) * way
             step = distance(dx, dy)
+            # A receiver may repeat a stale position for long before its first true fix.
+            places += step > 0
+            if places > LONGEST_AT_END or 2 * places > last - first + 1 - k:
+                break
             squares += step * step
             if k > 1:
                 persistence += dx * (x[j] - x[j - way]) + dy * (y[j] - y[j - way])
@@ -167,11 +169,11 @@ def _mark_ends(
                 low, high = (i + 1, last + 1) if way > 0 else (first + 1, i + 1)
                 fast = quantile(speeds, low, high, 0.9, scratch)
                 onward = speeds[low if way > 0 else i]
-                limit = TIMES_FAST_AT_END * k * (fast if fast > onward else onward)
+                limit = TIMES_FAST_AT_END * places * (fast if fast > onward else onward)
             whole = distance(x[i] - x[end], y[i] - y[end])
             if (
                 step > _reach(wait, limit, given)
-                and whole > (limit if given else limit / k) * (t[i] - t[end]) * way
+                and whole > (limit if given else limit / places) * (t[i] - t[end]) * way
                 and (given or (2 * whole > step and persistence < 0.2 * squares))
             ):
                 cut = k

@@ -48,8 +48,11 @@ def travels(x: Floats, y: Floats, t: Floats, a: int, b: int, speed: float, reach
 @kernel
 def travel_speed(scatter: float, outside: float) -> float:
     """The least speed that is travel, for fixes of this scatter on a track this fast elsewhere."""
-    speed = scatter / DRIFT_SECONDS if scatter / DRIFT_SECONDS > outside / 2 else outside / 2
-    return WALKING_SPEED if speed > WALKING_SPEED else speed if speed > DRIFT_SPEED else DRIFT_SPEED
+    drift = scatter / DRIFT_SECONDS
+    drift = (
+        WALKING_SPEED if drift > WALKING_SPEED else drift if drift > DRIFT_SPEED else DRIFT_SPEED
+    )
+    return drift if drift > outside / 2 else outside / 2
 
 
 @kernel

@@ -37,6 +37,8 @@ class Cleaning:
             value = getattr(self, name)
             if value is not None and not (isinstance(value, Real) and value > 0):
                 raise InputError(f"{name.upper()} must be above 0 {unit}, or empty, not {value}.")
+        if self.stop_eps == math.inf:
+            raise InputError("STOP_EPS must be a finite number of metres, or empty.")
         points = self.min_points
         if points is not None and not (
             isinstance(points, Real) and 1 <= points < math.inf and points % 1 == 0

@@ -36,6 +36,13 @@ def test_a_burst_goes_and_makes_no_stop(speed, interval, scattered, count):
     assert cleaned.stops.empty
 
 
+def test_a_stale_position_before_the_first_true_fix_makes_no_stop():
+    points = trip(5, 1)
+    points[:90, :2] = [-40_000, 3000]
+    cleaned = clean(tracks_of(points))
+    assert lost_rows(cleaned) == list(range(90)) and cleaned.stops.empty
+
+
 def test_a_small_spike_goes_when_the_receiver_is_good():
     points = journey((200, 1.4), noise=1)
     points[70, 1] += 35
