@@ -51,9 +51,7 @@ def city(trips, routes, one_offs, seed):
 
 def automatic(compared, detail=DETAILS[0]):
     labels = np.zeros(len(compared), np.int64)
-    for label, route in enumerate(
-        Finder(compared.distances, compared.sizes, detail, 3).find(QUIET), 1
-    ):
+    for label, route in enumerate(Finder(compared, detail, 3).find(QUIET), 1):
         labels[route] = label
     return labels
 

@@ -42,5 +42,5 @@ def summary(table):
         f"{before[fixed].item():.3g}",
         f"{after[fixed].item():.3g}",
         f"{sum(after < before)} of {len(table)}",
-        f"{(after / before).median():.2f}",
+        f"{(after / before).median():.2g}",
     )

@@ -7,8 +7,8 @@ import numpy as np
 from ...core.clustering import tree
 from ...core.clustering.agreement import error_rate
 from ...core.clustering.bisect import bisect_matrix
-from ...core.similarity.gaussian import similarity, solve_sigma
-from ...core.similarity.matrix import distance_matrix
+from ...core.similarity.comparer import Comparer
+from ...core.similarity.gaussian import similarity
 from .. import known_routes as known
 from ..harness import DATA, print_table
 from . import plots
@@ -18,7 +18,6 @@ METHODS = ("Ward", "Average", "rbr")
 PAPER_TOLERANCES = (1, 2, 3, 4, 5)
 WIDER_TOLERANCES = (*PAPER_TOLERANCES, 10, 15, 20, 30, 40)
 OMEGAS = (0.3, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 6, 10, 20)
-SIGMA_PAIRS = 50_000
 RUNS = {
     "SDTW, omega 1": ("sdtw", "omega", (1,)),
     "SDTW, omega 1 to 10": ("sdtw", "omega", range(1, 11)),
@@ -65,9 +64,8 @@ def error_rates(name, measure, **settings):
     """Under each of `METHODS`. Average linkage and rbr work on similarities, Ward on distances."""
     tracks = known.labelled(DATA, name)
     truth = tracks.table["truth"].to_numpy()
-    distances = raw_distances(tracks, measure, **settings)
-    some = np.random.default_rng(0).permutation(distances)[:SIGMA_PAIRS]
-    sigma = solve_sigma(some, len(tracks))
+    comparer = raw_comparer(tracks, measure, **settings)
+    distances, sigma = comparer.matrix(), comparer.sigma()
     return (
         linkage_error(distances, "ward", truth),
         linkage_error(1 - similarity(distances, sigma), "average", truth),
@@ -75,8 +73,8 @@ def error_rates(name, measure, **settings):
     )
 
 
-def raw_distances(tracks, measure, **settings):
-    return distance_matrix(tracks, measure, raw=measure in ("sdtw", "dtw"), **settings)
+def raw_comparer(tracks, measure, **settings):
+    return Comparer(tracks, measure=measure, spacing=0, raw=measure in ("sdtw", "dtw"), **settings)
 
 
 def linkage_error(distances, linkage, truth):

@@ -7,7 +7,7 @@ import numpy as np
 from .. import known_routes as known
 from ..harness import DATA, print_table
 from . import plots
-from .errors import SETS, WIDER_TOLERANCES, linkage_error, raw_distances
+from .errors import SETS, WIDER_TOLERANCES, linkage_error, raw_comparer
 
 RATES = np.arange(1, 11) / 10
 REPEATS = 20
@@ -46,7 +46,7 @@ def error_curves(name):
 
 def error(tracks, measure, **settings):
     truth = tracks.table["truth"].to_numpy()
-    return linkage_error(raw_distances(tracks, measure, **settings), "ward", truth)
+    return linkage_error(raw_comparer(tracks, measure, **settings).matrix(), "ward", truth)
 
 
 def disturbed(tracks, rate, rng):

@@ -43,7 +43,7 @@ def cluster_routes(
         start = 0.7
         compared, _ = compared.with_matrix(progress.part(0.05, start))
 
-    finder = Finder(compared.distances, compared.sizes, detail, max(int(min_size), 2))
+    finder = Finder(compared, detail, max(int(min_size), 2))
     labels = np.full(len(tracks), NOISE) if min_size > 1 else -np.arange(1, len(tracks) + 1)
     for label, route in enumerate(finder.find(progress.part(start, 0.8)), 1):
         labels[route] = label

@@ -13,7 +13,7 @@ from ..progress import UNWATCHED, Progress
 from ..similarity.comparer import Comparer
 from ..similarity.settings import Comparison
 from ..tracks import Tracks
-from .scale import sizes
+from .scale import blurs, sizes
 
 MOST_STORED = 3_000  # tracks; 72 MB of distances
 
@@ -65,9 +65,18 @@ class Compared:
         """What each track's distances are large or small against."""
         return sizes(self.tracks, self.comparison)[self.order]
 
+    @cached_property
+    def blurs(self) -> Floats:
+        """What each track's sampling adds to its distances, as a share of its size."""
+        return blurs(self.tracks, self.comparison)[self.order] / self.sizes
+
     @property
     def comparison(self) -> Comparison:
         return self.comparer.comparison
+
+    def relative(self, distances: Floats, rows: Ints, columns: Ints) -> Floats:
+        """Distances from `rows` to `columns` as shares of the two tracks' sizes."""
+        return distances / np.sqrt(self.sizes[rows, None] * self.sizes[columns])
 
     def with_matrix(self, progress: Progress) -> tuple["Compared", Floats]:
         """The condensed matrix, and this with the distances stored if they are few enough."""

@@ -10,10 +10,11 @@ from scipy.spatial.distance import squareform
 from ..arrays import Floats, Ints
 from ..ground import slices
 from ..progress import Progress
-from .compared import MOST_STORED, Distances
+from .compared import MOST_STORED, Compared
 from .groups import components, members, sample
 from .merging import RULES, TIGHT, merge_routes, stands_clear
 
+ENOUGH = 3  # trips to tell a route by; a larger MIN_SIZE only drops the small ones at the end
 SURVEY = 1_200  # trips sampled to spot the busier routes
 WORTHWHILE = 0.1  # the share of the remaining trips that a survey must place to earn another
 CLOSE_LOOK = 160  # trips sampled around a route to see whether it is one or several
@@ -38,16 +39,15 @@ class Route:
 
 @dataclass(frozen=True, eq=False)
 class Finder:
-    """Trips are indices of `distances`; `sizes` is what each one's distances are set against."""
+    """Trips are indices of the distances in `compared`."""
 
-    distances: Distances
-    sizes: Floats
+    compared: Compared
     detail: str
     min_size: int
 
     def find(self, progress: Progress) -> list[Ints]:
         """The members of each route."""
-        trips = np.arange(len(self.sizes))
+        trips = np.arange(len(self.compared))
         if len(trips) <= MOST_STORED:
             return [found for found in self._merge(trips, progress) if len(found) >= self.min_size]
         progress.info(
@@ -97,8 +97,10 @@ class Finder:
         if route.spread <= TIGHT:
             return True
         probes = sample(route.trips, PROBES)
-        closest, distances = self.distances.nearest(probes, None, len(route.trips), progress)
-        relative = distances / np.sqrt(self.sizes[probes, None] * self.sizes[closest])
+        closest, distances = self.compared.distances.nearest(
+            probes, None, len(route.trips), progress
+        )
+        relative = self.compared.relative(distances, probes, closest)
         outside = np.where(np.isin(closest, route.trips), np.inf, relative).min(axis=1)
         return stands_clear(route.spread, len(route.trips), outside)
 
@@ -128,7 +130,8 @@ class Finder:
         near = (relative <= reach[:, None] + reach[closest]) & (closest > every[:, None])
         joins = every.copy()
         for piece, route in enumerate(routes):
-            waiting = progress.part(*[0.1 + 0.5 * piece / len(routes)] * 2)
+            done = 0.1 + 0.5 * piece / len(routes)
+            waiting = progress.part(done, done)
             larger = closest[piece, near[piece]]
             ones = (other for other in larger if self._are_one(route, routes[other], waiting))
             joins[piece] = next(ones, piece)
@@ -180,21 +183,22 @@ class Finder:
         self, trips: Ints, others: Ints, k: int, progress: Progress
     ) -> tuple[Ints, Floats]:
         """Places in `others`, and relative distances."""
-        closest, distances = self.distances.nearest(trips, others, k, progress=progress)
+        closest, distances = self.compared.distances.nearest(trips, others, k, progress=progress)
         order = np.argsort(others)
         places = order[np.searchsorted(others, closest, sorter=order)]
-        return places, distances / np.sqrt(self.sizes[trips, None] * self.sizes[closest])
+        return places, self.compared.relative(distances, trips, closest)
 
     def _merge(self, trips: Ints, progress: Progress) -> list[Ints]:
         if len(trips) < 2:
             return []
         square = self._square(trips, progress.part(0, 0.7))
-        routes = merge_routes(square, self.detail, min(self.min_size, 3), progress.part(0.7, 1))
+        blurs, least = self.compared.blurs[trips], min(self.min_size, ENOUGH)
+        routes = merge_routes(square, blurs, self.detail, least, progress.part(0.7, 1))
         return [trips[route] for route in routes]
 
     def _square(self, trips: Ints, progress: Progress) -> Floats:
-        roots = np.sqrt(self.sizes[trips])
-        return squareform(self.distances.matrix(trips, progress=progress)) / np.outer(roots, roots)
+        square = squareform(self.compared.distances.matrix(trips, progress))
+        return self.compared.relative(square, trips, trips)
 
 
 def _without(trips: Ints, groups: list[Ints]) -> Ints:

@@ -10,6 +10,7 @@ from ..tracks import Tracks
 STRETCH = {"frechet": 2.0, "hausdorff": 2.0}
 SHARE_SIZE = 3.0  # under LCSS and EDR, where trips with nothing in common are 1 apart
 DAY_SPAN = 4 * 3600  # seconds; with times of day, an hour counts like a quarter of the extent
+CORNER_CUT = 0.3  # how far a track may stray from the true path, in steps between its fixes
 LEAST_SIZE = 1e-6
 
 
@@ -49,3 +50,11 @@ def sizes(tracks: Tracks, comparison: Comparison) -> Floats:
         durations = np.maximum(np.nan_to_num(tracks.end_times - tracks.start_times), 1)
         size *= 1 + comparison.time_weight / (1 + comparison.time_weight) * DAY_SPAN / durations
     return np.maximum(size, LEAST_SIZE)
+
+
+def blurs(tracks: Tracks, comparison: Comparison) -> Floats:
+    """The distance that each track's sampling alone can put between it and its true path."""
+    if is_share(comparison):
+        return np.zeros(len(tracks))
+    steps = tracks.lengths() / np.maximum(tracks.counts - 1, 1)
+    return CORNER_CUT * steps * STRETCH.get(comparison.measure, 1)

@@ -64,10 +64,11 @@ def sweep(
     sizes = MIN_SIZES if min_size is None or not len(min_size) else min_size
     grid = list(product(sorted(set(eps)), sorted(set(sizes))))
     rows = []
-    for done, (radius, size) in enumerate(grid):
+    for index, (radius, size) in enumerate(grid):
+        done = 0.7 + 0.3 * index / len(grid)
+        part = progress.part(done, done)
         row = {"eps": float(radius), "min_size": int(size), "trips": len(chosen)}
         for side, square in (("raw", before), ("cleaned", after)):
-            part = progress.part(*[0.7 + 0.3 * done / len(grid)] * 2)
             stored, labels = Stored(square), _dbscan(square, radius, size)
             found = scores(stored, labels, cohesion(stored, labels, part), part)
             row.update({f"{side}_{name}": score for name, score in found.items()})

@@ -102,6 +102,13 @@ def test_overlapping_lanes_are_two_routes_and_a_wide_road_is_one():
         assert len(cluster_routes(tracks).routes) == routes
 
 
+def test_sparse_fixes_that_cut_corners_make_no_route_of_their_own():
+    stairs = [(200 * ((step + 1) // 2), 200 * (step // 2)) for step in range(11)]
+    devices = [scene((stairs, 12), points=points) for points in (7, 14, 100)]
+    tracks = Tracks.from_arrays([device.points(i) for device in devices for i in range(12)])
+    assert sizes(cluster_routes(tracks)) == [36]
+
+
 def test_a_single_route():
     assert sizes(cluster_routes(scene((CORNER, 40)))) == [40]
 
