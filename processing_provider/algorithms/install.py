@@ -9,7 +9,7 @@ class Install(Described):
     """Downloads the Python packages that TrajLab needs and this QGIS lacks.
 
     They go into your QGIS profile, so no administrator rights are needed, and nothing that came
-    with QGIS is changed. It runs pip, with your own pip settings, and needs up to 1 GB of disk space.
+    with QGIS is changed. It runs pip, with your own pip settings, and needs up to 1 GB of disk.
     """
 
     ID, TITLE, GROUP = "install", "Install missing packages", "start"

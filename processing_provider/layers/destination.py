@@ -19,6 +19,7 @@ from qgis.core import (
 from ...core.errors import InputError, LimitError
 from ...core.memory import require_memory
 
+WITH_MEASURES = (".gpkg", ".shp", ".fgb", ".sqlite", ".gdb")
 # What a row of two ids and two numbers takes.
 ROW_BYTES_IN_FILE, ROW_BYTES_IN_MEMORY = 60, 450
 
@@ -49,10 +50,7 @@ class Place:
 
     @property
     def holds_times(self) -> bool:
-        name = QgsVectorFileWriter.driverForExtension(self.path.suffix)
-        # GDAL's CSV driver could, but QGIS writes CSV without geometry.
-        driver = None if name == "CSV" else gdal.GetDriverByName(name)
-        return bool(driver and driver.GetMetadataItem(gdal.DCAP_MEASURED_GEOMETRIES))
+        return self.path.suffix.lower() in WITH_MEASURES
 
     @property
     def is_temporary(self) -> bool:

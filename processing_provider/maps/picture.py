@@ -120,7 +120,7 @@ def _write(
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
 ) -> None:
     font = QFont()
-    font.setPixelSize(19 if is_bold else 16)
+    font.setPixelSize(17 if is_bold else 16)
     font.setBold(is_bold)
     painter.setFont(font)
     painter.setPen(INK)

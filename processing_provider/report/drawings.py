@@ -42,14 +42,22 @@ class Sheet:
         far_enough = pixels[np.hypot(*(pixels - pixels[-1]).T) > 6]
         before_x, before_y = far_enough[-1] if len(far_enough) else pixels[0]
         angle = math.degrees(math.atan2(end_y - before_y, end_x - before_x))
-        at_end = f"translate({end_x:.0f} {end_y:.0f}) rotate({angle:.0f})"
+        size = min(0.3 + width / 3.5, 1.3)
+        at_end = f"translate({end_x:.0f} {end_y:.0f}) rotate({angle:.0f}) scale({size:.2f})"
         self._shapes.append(
             tag(
                 "g",
                 tag("title", entry.label),
                 tag("path", d=path, stroke="white", stroke_width=f"{width * 1.3:.1f}"),
                 tag("path", d=path, stroke_width=f"{width:.1f}"),
-                tag("circle", cx=f"{x:.0f}", cy=f"{y:.0f}", r=4, fill="white", stroke_width=2),
+                tag(
+                    "circle",
+                    cx=f"{x:.0f}",
+                    cy=f"{y:.0f}",
+                    r=f"{4 * size:.1f}",
+                    fill="white",
+                    stroke_width=f"{2 * size:.1f}",
+                ),
                 tag("path", d="M8 0L-4 6L-4 -6Z", fill=colour, stroke="white", transform=at_end),
                 stroke=colour,
             )

@@ -51,7 +51,7 @@ def raw_against_cleaned(scores: pd.DataFrame) -> Html:
                 axes.plot(
                     rows["eps"], rows[f"{side}_{name}"], line, color=colour, ms=4, label=label
                 )
-        axes.set(title=title, xlabel="eps")
+        axes.set(title=title, xlabel="eps", xscale="log" if scores["eps"].min() > 0 else "linear")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right", frameon=False)
     return _embedded(figure, "Scores by eps, raw beside cleaned")
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from public_data import shared
-from qgis.core import QgsExpression, QgsProject
+from qgis.core import QgsDateTimeRange, QgsExpression, QgsProject, QgsVectorLayerTemporalContext
 from qgis.PyQt.QtGui import QColor, QImage
 from qgis_helpers import column, headless_results, opened, parallel_lines, run
 
@@ -53,8 +53,10 @@ def test_trips_have_aliases_and_follow_the_temporal_controller(data):
     layer = run("dbscan", INPUT=data["trips"])["OUTPUT"]
     assert layer.fields().field("length_m").alias() == "Length (m)"
     assert layer.temporalProperties().isActive()
-    span = layer.temporalProperties().calculateTemporalExtent(layer)
-    assert span.begin() == min(column(layer, "start_time"))
+    first = min(column(layer, "start_time"))
+    moment = QgsVectorLayerTemporalContext(), QgsDateTimeRange(first, first.addSecs(1))
+    under_way = list(layer.getFeatures(layer.temporalProperties().createFilterString(*moment)))
+    assert [trip["start_time"] for trip in under_way] == [first]
 
 
 def test_a_name_stays_text_in_its_map_tip():
