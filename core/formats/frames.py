@@ -12,7 +12,7 @@ from ..tracks import Tracks
 from . import wkb
 from .features import Features
 from .read_features import from_features
-from .write_features import line_features
+from .write_features import line_features, vertex_features
 
 if TYPE_CHECKING:
     import geopandas
@@ -46,6 +46,11 @@ def from_geodataframe(
 def to_geodataframe(tracks: Tracks) -> "geopandas.GeoDataFrame":
     """A line a trajectory. Its times are its M values, with shapely 2.1 on GEOS 3.12 or later."""
     return features_to_geodataframe(line_features(tracks))
+
+
+def to_points(tracks: Tracks) -> "geopandas.GeoDataFrame":
+    """A row a point, with its time, speed, heading and own attributes."""
+    return features_to_geodataframe(vertex_features(tracks))
 
 
 def features_to_geodataframe(features: Features) -> "geopandas.GeoDataFrame":
