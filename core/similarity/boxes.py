@@ -153,8 +153,7 @@ def lower_bound(
     i: int,
     b: Outlines,
     j: int,
-    either_way: bool,
-    in_order: bool,
+    views: tuple[bool, bool],
     enough: float,
     settings: Any,
 ) -> float:
@@ -168,6 +167,7 @@ def lower_bound(
       together, and (with `in_order`, else 0) a share of that side that cannot be matched;
     - `sizes`: the fewest and most cells on that side, then on the other.
     """
+    either_way, in_order = views
     first = last = np.inf
     for turned in range(0, LAST * either_way + 1, LAST):
         start, end = _box_gap(a, i, turned, b, j, FIRST), _box_gap(a, i, LAST - turned, b, j, LAST)

@@ -9,8 +9,9 @@ from ..arrays import Bools, Floats, Ints
 from ..progress import Progress
 from .boxes import outlines
 from .measure import ERROR, Block
-from .rtree import Tree, compile_walk
+from .rtree import Tree
 from .shapes import Shapes
+from .walking import compile_walk
 from .workers import Workers
 
 GROWTH = 4  # of the candidates from round to round
@@ -47,7 +48,7 @@ class Walk:
         self.groups = tree.entries
         self.only: Callable[[Ints, Ints], Bools] | None = None
         self._homes = np.full(len(rows), -1) if homes is None else homes
-        self._flags = ranked, onward, workers.measure.either_way, workers.measure.matches_in_order
+        self._flags = ranked, onward, (workers.measure.either_way, workers.measure.matches_in_order)
         self._boxes = outlines(shapes, rows, workers.measure, tree.centre, progress.part(0, 0))
         self._progress, self._done = replace(progress, callback=self._report), 0.0
         self._watcher = progress

@@ -1,20 +1,16 @@
-"""An R-tree of tracks, whose entries are outlines, and the walk that finds what may be near."""
+"""An R-tree of tracks, whose entries are outlines."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..jit import kernel
 from ..progress import Progress
-from .boxes import EXTRAS, Outlines, centres, lower_bound, outlines
+from .boxes import EXTRAS, Outlines, centres, outlines
 from .lanes import LANES, greater, lane, lesser, load, store
 from .measure import Measure
 from .shapes import Shapes
-from .sweep import Settings
 
 LEAF_TRACKS = 6
 # The columns of `Tree.spans`.
@@ -107,80 +103,3 @@ def _build(own: Outlines, keys: Outlines, order: Ints, boxes: Outlines, spans: I
                 union = lesser(load(boxes, child * rows + row), union)
             store(boxes, node * rows + row, union)
     return entries
-
-
-@cache
-def compile_walk(bound: Callable[..., float]) -> Any:
-    """The kernel behind `neighbours.Walk`, which explains its arguments."""
-
-    @kernel(variant=f"_{bound.__module__.rpartition('.')[2]}{bound.__name__}", _nrt=False)
-    def walk(
-        boxes: Outlines,
-        spans: Ints,
-        groups: Ints,
-        queries: Outlines,
-        chosen: Ints,
-        homes: Ints,
-        radii: Floats,
-        resume: Ints,
-        floors: Floats,
-        flags: tuple[bool, bool, bool, bool],
-        settings: Settings,
-        wanted: int,
-        effort: int,
-        heap: Ints,
-        found: Ints,
-    ) -> tuple[int, int]:
-        ranked, onward, either_way, in_order = flags
-        root, done, count = len(heap), 0, 0  # the heap has room for every track
-        while done < len(chosen) and count + wanted <= found.shape[1] and effort > 0:
-            query = chosen[done]
-            home, radius, full = homes[query], radii[query], count + wanted
-            group = groups[home] if home >= 0 else -2
-            size, level, first, end = 0, 0, root, root + 1
-            while True:
-                for child in range(first, end):
-                    start, last = spans[child, START], spans[child, END] - 1
-                    if groups[child] == group or (onward and last <= home):
-                        continue
-                    effort -= 1
-                    least = lower_bound(
-                        bound, queries, query, boxes, child, either_way, in_order, radius, settings
-                    )
-                    if least > radius:
-                        continue
-                    # The bits of a float rise with it, and rounding down keeps it a bound.
-                    key = np.int64(np.float32(least * 0.999999).view(np.int32)) if ranked else 0
-                    away = 2 * (start - home) if start > home else 2 * (home - last) + 1
-                    key = ((key if key > level else level) << 32) + (away if away > 1 else 1)
-                    at = size
-                    size += 1
-                    while at and heap[(at - 1) >> 1, 0] > key:
-                        parent = (at - 1) >> 1
-                        heap[at, 0], heap[at, 1] = heap[parent, 0], heap[parent, 1]
-                        at = parent
-                    heap[at, 0], heap[at, 1] = key, child
-                if not size or count == full:
-                    break
-
-                key, entry = heap[0, 0], heap[0, 1]
-                size -= 1
-                at, below = 0, 1
-                while below < size:
-                    below += below + 1 < size and heap[below + 1, 0] < heap[below, 0]
-                    if heap[below, 0] >= heap[size, 0]:
-                        break
-                    heap[at, 0], heap[at, 1] = heap[below, 0], heap[below, 1]
-                    at, below = below, 2 * below + 1
-                heap[at, 0], heap[at, 1] = heap[size, 0], heap[size, 1]
-                level, first, end = key >> 32, spans[entry, FIRST_CHILD], spans[entry, END_CHILD]
-                if entry < root:
-                    end = first
-                    if key > resume[query]:
-                        resume[query], found[0, count], found[1, count] = key, query, entry
-                        count += 1
-            floors[query] = np.int32(heap[0, 0] >> 32).view(np.float32) if size else np.nan
-            done += 1
-        return done, count
-
-    return walk
