@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..core.cleaning.pipeline import clean
 from ..core.formats.files import read
+from ..core.progress import UNWATCHED
 from ..core.simulate import simulate_city, simulate_short_trips
 from ..core.tracks import Tracks
 from .harness import DATA, best_time, print_table, run_peer
@@ -22,7 +23,7 @@ def beside_peers():
         tracks = read(shuttles, crs="EPSG:32616")
         samples |= {"Chicago, 100 trips": tracks.take(np.arange(100)), "Chicago": tracks}
     for name, tracks in samples.items():
-        ours = best_time(partial(clean, tracks), repeats=10)
+        ours = best_time(partial(clean, tracks), repeats=30)
         lon, lat = tracks.source.ground.to_degrees(tracks.x, tracks.y, tracks.region[tracks.owner])
         columns = {"id": tracks.owner, "x": tracks.x, "y": tracks.y, "t": tracks.t}
         with tempfile.TemporaryDirectory() as folder:
@@ -48,9 +49,10 @@ def growth():
     for name, make in samples.items():
         for scale in (1, 10):
             tracks = make(scale)
-            seconds = best_time(partial(clean, tracks), repeats=2)
+            work = partial(clean, tracks, progress=UNWATCHED.muted())
+            seconds = best_time(work, repeats=2)
             tracemalloc.start()
-            clean(tracks)
+            work()
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
             rate = len(tracks.x) / seconds / 1e6

@@ -54,10 +54,32 @@ def fills(tracks):
         yield hidden, *(f"{np.mean(error):.1f} ({np.median(error):.1f})" for error in errors)
 
 
+def recordings(samples):
+    for name, raw in samples.items():
+        cleaned = clean(raw)
+        reasons = cleaned.removed["reason"].value_counts()
+        yield (
+            name,
+            f"{len(raw)} to {len(cleaned.tracks)}",
+            len(cleaned.stops),
+            f"{cleaned.points_removed:,} of {cleaned.points_in:,}",
+            reasons.get("spike", 0),
+            f"{cleaned.tracks.lengths().sum() / raw.lengths().sum():.1%}",
+        )
+
+
 def main():
     print_table(("Simulated trips", "Stop F1", "Spikes removed", "Good fixes removed"), faults())
     print_table(("Distance kept, a fix every", *MODES), sparse())
-    shuttles = DATA / "tables" / "chicago-shuttles.csv"
-    if shuttles.exists():
-        header = ("Hidden fixes", *(f"{fill}: mean (median) metres" for fill in FILLS))
-        print_table(header, fills(read(shuttles, crs="EPSG:32616")))
+    tables = DATA / "tables"
+    if not tables.exists():
+        return
+    samples = {
+        "Chicago shuttles": read(tables / "chicago-shuttles.csv", crs="EPSG:32616"),
+        "Liverpool buses": read(tables / "liverpool-bus.csv", id_field="trip_id"),
+        "Oystercatchers": read(tables / "movebank-oystercatchers.csv"),
+    }
+    header = ("Hidden fixes", *(f"{fill}: mean (median) metres" for fill in FILLS))
+    print_table(header, fills(samples["Chicago shuttles"]))
+    header = ("Data", "Trajectories", "Stops", "Points removed", "As spikes", "Length kept")
+    print_table(header, recordings(samples))

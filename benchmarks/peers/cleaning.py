@@ -7,11 +7,12 @@ import warnings
 from datetime import timedelta
 
 import geopandas as gpd
-import movingpandas as mpd
 import pandas as pd
 import trackintel
 
 warnings.simplefilter("ignore")
+import movingpandas as mpd  # noqa: E402 (it warns about optional packages)
+
 points = pd.read_csv(sys.argv[1])
 points["time"] = pd.to_datetime(points["t"], unit="s")
 

@@ -34,7 +34,7 @@ SENTENCES = {
     "{:.3g} m/s is typically a spike.",
     "min_time": "MIN_TIME is {:g} s, and at least three fixes or a silence.",
     "max_gap": "MAX_GAP follows each trajectory's sampling: typically {:,.0f} s.",
-    "max_stop": "MAX_STOP follows each trajectory's sampling: typically {:,.0f} s.",
+    "max_stop": "MAX_STOP follows each trajectory's sampling and length: typically {:,.0f} s.",
     "min_gap": "MIN_GAP follows each trajectory's sampling: typically {:,.4g} s.",
     "min_points": "MIN_POINTS is {:g}.",
 }

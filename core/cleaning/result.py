@@ -1,6 +1,7 @@
 """What cleaning gives back, put together from the cleaned blocks and the findings."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from ..arrays import Floats, Ints, offsets_from
 from ..progress import Progress
 from ..tracks import Tracks
 from .findings import Findings, Points, Stops, origins
+
+UTC_TIMES = pd.DatetimeTZDtype("us", "UTC")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +53,11 @@ def assemble(raw: Tracks, parts: list[Tracks], found: Findings, progress: Progre
         _removed_table(found.removed or [("", nothing)], places),
         len(raw.x),
         found.added,
-        {name: float(np.median(values)) for name, values in chosen.items() if len(values)},
+        {
+            name: float(np.sort(values)[len(values) // 2])
+            for name, values in chosen.items()
+            if len(values)
+        },
     )
 
 
@@ -90,6 +97,14 @@ class _Places:
     tracks: Tracks
     origin: Ints
 
+    @cached_property
+    def names(self) -> pd.api.extensions.ExtensionArray:
+        """The ids of the output and then, if any track has gone, those of the input."""
+        ids = self.tracks.table["trajectory_id"]
+        if len(np.unique(self.origin)) < len(self.raw):
+            ids = pd.concat((ids, self.raw.table["trajectory_id"]))
+        return ids.array
+
     def ids(self, origin: Ints, t: Floats) -> pd.api.extensions.ExtensionArray:
         """The piece that had begun by then, or else the first; the input's id if none is left."""
         first, end = (np.searchsorted(self.origin, origin, side) for side in ("left", "right"))
@@ -102,10 +117,7 @@ class _Places:
             piece[several] = np.maximum(
                 np.searchsorted(starts, moments, "right") - 1, first[several]
             )
-        ids = self.tracks.table["trajectory_id"]
-        if np.any(end == first):
-            ids = pd.concat((ids, self.raw.table["trajectory_id"]))
-        return ids.array.take(piece)
+        return self.names.take(piece)
 
     def coordinates(self, points: Points) -> dict[str, Floats]:
         origin, x, y, t, row = points
@@ -143,6 +155,6 @@ def _concatenate(parts: list[Points]) -> Points:
     return Points(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _datetimes(t: Floats) -> pd.DatetimeIndex:
+def _datetimes(t: Floats) -> pd.api.extensions.ExtensionArray:
     with np.errstate(invalid="ignore"):
-        return pd.DatetimeIndex(np.rint(t * 1e6).astype("datetime64[us]"), tz="UTC")
+        return pd.array(np.rint(t * 1e6).astype("datetime64[us]"), dtype=UTC_TIMES)

@@ -12,7 +12,7 @@ from ..tracks import Tracks
 DENSE = 45.0
 LONGEST_BURST = 120.0
 OCTAVES = 40
-SAMPLE = 25
+SAMPLE = 24
 
 
 def intervals(tracks: Tracks) -> Floats:
@@ -39,12 +39,10 @@ def steps_around(tracks: Tracks, points: Ints, reach: int) -> tuple[Floats, Floa
 
     That step itself is the middle column. Past the ends of a track they are NaN.
     """
-    track = np.searchsorted(tracks.offsets, points, side="right")[:, None]
-    wanted = points[:, None] + np.arange(-reach - 1, reach + 1)
-    near = np.minimum(np.maximum(wanted, tracks.offsets[track - 1]), tracks.offsets[track] - 1)
-    dx, dy, dt = (np.diff(column[near]) for column in (tracks.x, tracks.y, tracks.t))
-    missing = np.where(near[:, 1:] == near[:, :-1], np.nan, 0)
-    return np.sqrt(dx * dx + dy * dy) + missing, dt + missing
+    track = np.searchsorted(tracks.offsets, points, side="right") - 1
+    steps = np.full((2, len(points), 2 * reach + 1), np.nan)
+    _steps_around(tracks.x, tracks.y, tracks.t, tracks.offsets, points, track, steps)
+    return steps[0], steps[1]
 
 
 @kernel
@@ -54,16 +52,33 @@ def distance(dx: float, dy: float) -> float:
 
 @kernel
 def quantile(values: Floats, start: int, end: int, share: float, scratch: Floats) -> float:
-    """A quantile of up to `SAMPLE` of `values[start:end]`, evenly spread, or 0 of none."""
+    """A quantile of up to `SAMPLE` of `values[start:end]`, evenly spread. None is negative."""
     count = end - start if end - start < SAMPLE else SAMPLE
-    stride = (end - start) / count
+    stride, rank = (end - start) / count, int(share * (count - 1))
+    for k in range(SAMPLE):
+        scratch[k] = values[start + int(k * stride)] if k < count else np.inf
+    # Counting beats sorting so few values, because it does not branch.
+    result = 0.0
     for k in range(count):
-        value = values[start + int(k * stride)]
-        while k > 0 and scratch[k - 1] > value:
-            scratch[k] = scratch[k - 1]
-            k -= 1
-        scratch[k] = value
-    return scratch[int(share * (count - 1))] if count > 0 else 0.0
+        value, below = scratch[k], 0
+        for other in range(SAMPLE):
+            below += scratch[other] < value
+        value = value if below <= rank else 0.0
+        result = value if value > result else result
+    return result
+
+
+@kernel
+def _steps_around(
+    x: Floats, y: Floats, t: Floats, offsets: Ints, points: Ints, track: Ints, steps: Floats
+) -> None:
+    width = steps.shape[2]
+    for k in range(len(points)):
+        for column in range(width):
+            i = points[k] + column - width // 2
+            if offsets[track[k]] < i < offsets[track[k] + 1]:
+                steps[0, k, column] = distance(x[i] - x[i - 1], y[i] - y[i - 1])
+                steps[1, k, column] = t[i] - t[i - 1]
 
 
 @kernel

@@ -17,6 +17,8 @@ from .stops import inside_stops, stop_ends
 # Each default is the longer of some seconds and some of the track's usual intervals.
 MAX_GAP, MAX_GAP_INTERVALS = 600.0, 15
 MAX_STOP, MAX_STOP_INTERVALS = 1200.0, 6
+# Between long legs, as on a day's hike, a longer stop is still only a rest.
+REST_IN_LEGS, LONGEST_REST = 1 / 3, 2700.0
 
 
 def cut_trips(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
@@ -90,11 +92,16 @@ def _gaps(tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats)
 def _long_stops(
     tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats
 ) -> tuple[Ints, Ints]:
-    default = np.maximum(MAX_STOP, MAX_STOP_INTERVALS * interval)
-    limits = found.settle(tracks, "max_stop", settings.max_stop, default)
     first, last = stop_ends(found.still)
     track = np.searchsorted(tracks.offsets, first, side="right") - 1
-    long = tracks.t[last] - tracks.t[first] > limits[track]
+    seconds = tracks.t[last] - tracks.t[first]
+    rests = seconds > MAX_STOP
+    resting = np.bincount(track[rests], seconds[rests], len(tracks))
+    legs = np.bincount(track[rests], minlength=len(tracks)) + 1
+    leg = (tracks.end_times - tracks.start_times - resting) / legs
+    rest = np.clip(REST_IN_LEGS * leg, MAX_STOP, LONGEST_REST)
+    default = np.maximum(rest, MAX_STOP_INTERVALS * interval)
+    long = seconds > found.settle(tracks, "max_stop", settings.max_stop, default)[track]
     return first[long], last[long]
 
 

@@ -26,6 +26,12 @@ def test_a_continuous_log_is_cut_at_long_stops_but_not_at_a_cafe(job):
     assert set(cleaned.removed["reason"]) == {"stop"}
 
 
+@pytest.mark.parametrize(("leg", "rest", "pieces"), [(30, 30, 2), (150, 30, 1), (300, 50, 2)])
+def test_half_an_hour_ends_a_short_trip_but_is_a_rest_on_a_long_one(leg, rest, pieces):
+    points = journey((60 * leg, 1.3), (60 * rest, 0), (60 * leg, 1.3), interval=10, noise=3)
+    assert len(split(tracks_of(points)).tracks) == pieces
+
+
 def test_split_leaves_the_points_of_short_stops():
     assert split(tracks_of(DAY)).tracks.counts[1] == pytest.approx(1800, abs=3)
 
