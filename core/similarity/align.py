@@ -16,7 +16,7 @@ from .comparer import Comparer
 from .settings import Comparison
 
 MOST_PAIRS = 10_000
-BYTES_A_CELL = 20
+BYTES_A_CELL = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ def align(
 ) -> Alignment:
     """Each query with each of `tracks`. `options` are those of `Comparer`.
 
-    Unlike a distance, an alignment keeps the pair's whole table: 20 bytes a pair of points.
+    Unlike a distance, an alignment keeps the pair's whole table in memory.
     """
     count = len(tracks) * len(queries)
     if not count:

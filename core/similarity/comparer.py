@@ -124,6 +124,7 @@ class Comparer:
         else:
             a, step = np.random.default_rng(0).integers((0, 1), count, (size, 2)).T
             order = self.shapes.content_order()
+            progress(0.0)
             distances = self.pairs(order[a], order[(a + step) % count], progress)
             basis = f" in a sample of {size:,} pairs"
         sigma = solve_sigma(distances, count)
@@ -149,7 +150,8 @@ class Comparer:
         return self.workers.block(self.shapes, self.shapes, a, b)
 
     def _indices(self, tracks: ArrayLike | None) -> Ints:
-        return np.arange(len(self)) if tracks is None else np.asarray(tracks, np.int64)
+        everyone = np.arange(len(self))
+        return everyone if tracks is None else everyone[np.asarray(tracks, np.int64)]
 
     def _tiles(
         self, rows: Ints, columns: Ints | None

@@ -44,7 +44,11 @@ class Frechet(Measure):
         return np.sqrt(results[0])
 
     def links(self, pair: Block) -> tuple[Floats, Floats, Floats]:
-        return point_links(pair, *warping_path(self.table(pair)))
+        # Many paths share the longest link. This follows short links among them.
+        table, (a, b) = self.table(pair), pair.places()
+        lengths = np.hypot(np.subtract.outer(a[0], b[0]), np.subtract.outer(a[1], b[1]))
+        lengths[table > table[-1, -1]] = np.inf
+        return point_links(pair, *warping_path(lengths))
 
 
 MEASURE = Frechet

@@ -97,6 +97,8 @@ class Measure:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison = comparison
         self.either_way = comparison.match == "either_way"
+        # Two computed distances that differ by more than this factor are in their true order.
+        self.margin = 1 + 2 * ERROR * self.single
         self.matches_in_order = self.needs_tolerance and comparison.match == "directed"
         self.settings: Settings = (
             float(comparison.tolerance or 0) ** 2,

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..progress import Progress
 from .boxes import outlines
-from .measure import ERROR, Block
+from .measure import Block
 from .rtree import Tree
 from .shapes import Shapes
 from .walking import compile_walk
@@ -77,7 +77,7 @@ class Walk:
 
     def _reach(self) -> Floats:
         """A bound holds for the true distance, and a computed one may be a little less."""
-        return self.radii * (1 + 2 * ERROR * self.workers.measure.single)
+        return self.radii * self.workers.measure.margin
 
     def _measure(
         self, chosen: Ints, wanted: int, progress: Progress
@@ -131,11 +131,10 @@ def nearest(
     walk = Walk(
         workers, tree, shapes, rows, greatest * (1 - 1e-9), progress, homes=homes, ranked=True
     )
-    margin = 1 + 2 * ERROR * workers.measure.single
     for blocks in walk.rounds(k):
         for block in blocks:
             best.add(*block, walk.standing())
-        walk.radii = np.minimum(walk.radii, best.distances.max(axis=1) * margin)
+        walk.radii = np.minimum(walk.radii, best.distances.max(axis=1) * workers.measure.margin)
 
     lowest = np.sort(tree.tracks)[: k + 1] if (best.tracks < 0).any() else tree.tracks[:0]
     for row in np.flatnonzero(best.tracks[:, -1] < 0):
@@ -165,8 +164,8 @@ class _Best:
         starts = np.searchsorted(asker, touched)
 
         ranks = distances.copy()
-        if self._workers.measure.single and not self._workers.exact:
-            margin = 1 + 2 * ERROR
+        margin = self._workers.measure.margin
+        if margin > 1 and not self._workers.exact:
             last = np.repeat(distances[starts + k - 1], np.diff(starts, append=len(asker)))
             tied = (distances[1:] < distances[:-1] * margin) & (asker[1:] == asker[:-1])
             tied &= distances[1:] <= last[1:] * margin

@@ -8,7 +8,7 @@ from .sweep import Rule
 
 
 def warping_path(table: Floats) -> tuple[Ints, Ints]:
-    """The rows and columns of a cheapest path from the first cell to the last."""
+    """Rows and columns from the first cell to the last, found by stepping back to the least."""
     i, j = len(table) - 1, table.shape[1] - 1
     path = [(i, j)]
     while i or j:

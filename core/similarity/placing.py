@@ -4,34 +4,43 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Floats, Ints
 from ..combine import require_same_kind
 from ..ground import degrees_transform, unit_vectors
 from ..tracks import Tracks
 
 
-def onto(tracks: Tracks, known: Tracks) -> Tracks:
-    """`tracks` in the ground metres of `known`. Only their x, y and t are then to be read."""
-    if tracks.source is None or known.source is None or not len(tracks):
-        return tracks
-    ground = known.source.ground
-    require_same_kind(tracks, known)
-    if tracks.source.ground is ground or not ground.planes:
-        return tracks
-    places = unit_vectors(*degrees_transform(tracks.source.ground.crs)(*tracks.coordinates()))
-    region = np.zeros(len(tracks), np.int64)
-    if len(ground.planes) > 1:
-        # The region whose tracks have their middles around this one's.
-        middles = places[:, (tracks.offsets[:-1] + tracks.offsets[1:]) // 2]
-        at = (known.offsets[:-1] + known.offsets[1:]) // 2
-        least = np.full(len(tracks), np.inf)
-        for index in np.flatnonzero(np.bincount(known.region)):
-            own, flat = at[known.region == index], ground.planes[index].flatten(middles)
-            around = np.array([known.x[own], known.y[own]])
-            inside = np.clip(flat.T, around.min(axis=1), around.max(axis=1))
-            gap = np.hypot(*(flat - inside.T))
-            region[gap < least], least = index, np.minimum(gap, least)
-    metres = np.empty((2, len(tracks.x)))
-    for index in np.unique(region):
-        chosen = np.repeat(region == index, tracks.counts)
-        metres[:, chosen] = ground.planes[index].flatten(places[:, chosen])
-    return replace(tracks, x=metres[0], y=metres[1])
+class Placer:
+    """A track goes to the region of `known` whose tracks have their middles around its own."""
+
+    def __init__(self, known: Tracks) -> None:
+        self._known = known
+        middles = np.column_stack((known.x[_middles(known)], known.y[_middles(known)]))
+        self._boxes: dict[int, tuple[Floats, Floats]] = {}
+        for region in np.flatnonzero(np.bincount(known.region)).tolist():
+            own = middles[known.region == region]
+            self._boxes[region] = own.min(axis=0), own.max(axis=0)
+
+    def place(self, tracks: Tracks) -> Tracks:
+        """`tracks` in the ground metres of `known`. Only their x, y and t are then to be read."""
+        require_same_kind(tracks, self._known)
+        if tracks.source is None or self._known.source is None or not len(tracks):
+            return tracks
+        ground = self._known.source.ground
+        if tracks.source.ground is ground or not ground.planes:
+            return tracks
+        places = unit_vectors(*degrees_transform(tracks.source.ground.crs)(*tracks.coordinates()))
+        gaps = []
+        for region, box in self._boxes.items():
+            middles = ground.planes[region].flatten(places[:, _middles(tracks)]).T
+            gaps.append(np.linalg.norm(middles - np.clip(middles, *box), axis=1))
+        regions = np.repeat(np.array(list(self._boxes))[np.argmin(gaps, axis=0)], tracks.counts)
+        metres = np.empty((2, len(tracks.x)))
+        for region in np.unique(regions):
+            chosen = regions == region
+            metres[:, chosen] = ground.planes[region].flatten(places[:, chosen])
+        return replace(tracks, x=metres[0], y=metres[1])
+
+
+def _middles(tracks: Tracks) -> Ints:
+    return (tracks.offsets[:-1] + tracks.offsets[1:]) // 2

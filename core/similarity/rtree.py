@@ -37,12 +37,15 @@ class Tree:
         centre = (
             np.median(shapes.points[:2, shapes.offsets[tracks]], axis=1) if count else np.zeros(2)
         )
-        own = outlines(shapes, tracks, measure, centre, progress)
+        own = outlines(shapes, tracks, measure, centre, progress.part(0, 0.6))
         order = np.arange(count)
         # Room for the worst case; pages that are never written cost nothing.
         boxes = np.empty((3 * count + 1, *own.shape[1:]), np.float32)
         spans = np.empty((len(boxes), 4), np.int64)
-        entries = _build(own, centres(own), order, boxes, spans) if count else 0
+        keys = centres(own)
+        progress(0.7)
+        entries = _build(own, keys, order, boxes, spans) if count else 0
+        progress(1.0)
         return cls(
             shapes, tracks[order], centre, boxes[:entries], spans[:entries], np.arange(entries)
         )

@@ -15,7 +15,7 @@ from ..tracks import Tracks
 from .comparer import Comparer
 from .gaussian import similarity
 from .neighbours import nearest
-from .placing import onto
+from .placing import Placer
 from .preparing import prepare
 from .settings import DEFAULT_K, Comparison, require_count
 
@@ -47,6 +47,7 @@ class SearchIndex:
         self.tracks = _as_tracks(tracks)
         if not len(self.tracks):
             raise InputError("There are no trajectories to search. Check the input and its filter.")
+        self._placer = Placer(self.tracks)
         self.comparer = Comparer(self.tracks, progress=progress.part(0, 0.6), **options)
         self._tree = self.comparer.tree(progress=progress.part(0.6, 0.9))
         self.comparer.sigma(progress.part(0.9, 1))
@@ -62,7 +63,7 @@ class SearchIndex:
         A query that is among the tracks matches itself, at 0. Of equals, the first comes first.
         """
         require_count("k", k)
-        placed = onto(_as_tracks(queries), self.tracks)
+        placed = self._placer.place(_as_tracks(queries))
         require_memory(
             len(placed) * min(k, len(self.tracks)) * 64, "The search", "Use a smaller K."
         )

@@ -58,7 +58,7 @@ class Rule:
     """How a measure fills its table. The functions are `inlined` and work on lanes.
 
     - `describe(points, at, start, end, model)`: what a cell needs to know of point `at` of a track
-      that runs from `start` to `end`, as a tuple of lanes in the precision of `model`.
+      that runs from `start` to `end`, as up to `MOST_TERMS` lanes in the precision of `model`.
     - `gap(a, b, settings)`: how far apart two described points are.
     - `cell(gap, gap_before, a, b, diagonal, up, left, settings)`: the value of a cell.
     - `down` and `across`: how the border grows with each row and each column.

@@ -32,5 +32,5 @@ def tiles(rows: Ints, columns: Ints | None, side: int) -> Iterator[tuple[Ints, I
             full = wanted.all(axis=2, keepdims=True)
             # Ragged batches go last, so that they do not put the others out of step.
             at = np.concatenate((np.flatnonzero(wanted & full), np.flatnonzero(wanted & ~full)))
-            row, column = np.broadcast_arrays(i, j)
-            yield down[row.ravel()[at]], across[column.ravel()[at]]
+            group, row = np.divmod(at // LANES, len(i))
+            yield down[start + row], across[j.ravel()[group * LANES + at % LANES]]

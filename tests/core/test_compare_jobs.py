@@ -71,6 +71,11 @@ def test_queries_are_placed_on_the_right_continent():
     assert found.ravel() == pytest.approx([0, 111] * 3, abs=0.5)
 
 
+def test_bare_numbers_are_not_taken_for_places_on_the_earth(city):
+    with pytest.raises(InputError, match="tied to the Earth"):
+        SearchIndex(city.tracks).nearest([degrees(city.tracks, 0)])
+
+
 def test_search_with_too_little():
     tracks = planar([line(100), line(100, 20)])
     assert len(search(tracks, tracks, k=9).matches) == 4
@@ -137,6 +142,13 @@ def test_links_add_up_to_the_distance(counts):
         links = align(planar([b]), planar([a]), spacing=0, **settings).links
         assert add_up(links["cost"]) == pytest.approx(distance_matrix([a, b], **settings)[0], 1e-5)
         assert links["step"].tolist() == list(range(1, len(links) + 1))
+
+
+def test_frechet_links_stay_short_away_from_the_longest():
+    a, b = line(900, points=10), line(900, 10, points=10)
+    b = np.vstack(([0, 500, 0], b[:5], b[4], b[4], b[5:]))
+    links = align(planar([b]), planar([a]), measure="frechet", spacing=0).links
+    assert links["cost"].tolist() == [500] + [10] * 12
 
 
 def test_edr_links_are_the_matches_of_a_cheapest_edit():
