@@ -2,7 +2,8 @@
 
 Row `i` and column `j` of a table belong to the i-th point (or segment) of one track and the j-th
 of the other, counted from 1. Row 0 and column 0 are its border. A cell never holds less than the
-least of the three before it, so a pair whose whole row is past its ceiling can be abandoned.
+least of the three before it, so cells that follow only from cells past the pair's ceiling are
+skipped, and keep an old value that is past it too. When a whole row is, the pair is abandoned.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..jit import kernel
+from ..jit import inlined, kernel
 from .batches import (
     A_END,
     A_START,
@@ -32,6 +33,7 @@ from .batches import (
 )
 from .lanes import (
     LANES,
+    Lanes,
     any_lane,
     greater,
     lane,
@@ -46,7 +48,6 @@ from .lanes import (
 )
 
 MOST_TERMS = 24
-ROWS_BETWEEN_CHECKS = 4
 
 Settings = tuple[float, float, float]
 Precision = tuple[str, str]  # of the gaps, and of the cells
@@ -97,7 +98,7 @@ def sweep(
 ) -> Floats:
     """Each pair's result and, for segments, its largest gap, as two rows.
 
-    A result above its ceiling may come back as infinity. Setting `stop[0]` ends the work early.
+    A result above its ceiling may come back as any value above it. Setting `stop[0]` ends the work early.
     """
     slots = max(WIDEST, int(pairs.runs[B_POINTS].max(initial=0)) // LANES + 1) + 1
     gaps, row = _aligned(slots * (1 + MOST_TERMS), precision[0]), _aligned(slots, precision[1])
@@ -132,6 +133,16 @@ def _aligned(slots: int, dtype: str) -> np.ndarray:
     """Room for so many lanes, none of which straddles two cache lines."""
     space = np.empty((slots + 1) * LANES, dtype)
     return space[-space.ctypes.data % 64 // space.itemsize :]
+
+
+@inlined
+def _under(row: np.ndarray, ceiling: Lanes, low: int, high: int) -> tuple[int, int]:
+    """The first and last of these columns in which some lane is not past its ceiling."""
+    while low <= high and not any_lane(load(row, low) <= ceiling):
+        low += 1
+    while high > low and not any_lane(load(row, high) <= ceiling):
+        high -= 1
+    return low, high
 
 
 @cache
@@ -171,31 +182,43 @@ def _compile(rule: Rule, precision: Precision) -> Any:
                 store(gaps, j, zero)
 
             start, end, delay = load(plan, A_START), load(plan, A_END), load(plan, DELAY)
-            ceiling, last_row = load(plan, CEILING), load(plan, LAST_ROW)
-            peak, total = zero, like(row, 0.0)
+            last_row = load(plan, LAST_ROW)
+            peak, total, a = zero, like(row, 0.0), describe(a_points, start, start, end, zero)
+            low, high = np.int64(0), width  # the columns of the row above that are under a ceiling
             for step in range(height + strips):
                 if stop[0]:
                     return
                 i = step - delay
+                ceiling = like(row, where(i <= load(plan, ROWS), load(plan, CEILING), -1))
                 at = lesser(greater(start + i + (spanned - 1), start), end)
-                a = describe(a_points, at, start, end, zero)
-                diagonal, gap_before = load(row, 0), load(gaps, 0)
-                border = like(row, where(i > 0, i * down, 0))
-                left = where(delay == 0, border, shift(load(row, width), 1))
-                store(row, 0, left)
+                above, a = a, describe(a_points, at, start, end, zero)
+
+                begin, finish = (low if low else 1), (high + 1 if high < width else width)
+                left = diagonal = load(row, begin - 1)
+                if begin == 1:
+                    border = like(row, where(i > 0, i * down, 0))
+                    left = where(delay == 0, border, shift(load(row, width), 1))
+                    store(row, 0, left)
+                gap_before = load(gaps, begin - 1)
                 if spanned:
-                    here = gap(a, load_terms(pack, 0, a), settings)
-                    store(gaps, 0, here)
+                    here = gap(a, load_terms(pack, begin - 1, a), settings)
+                    store(gaps, begin - 1, here)
                     peak = greater(greater(where(delay == 0, 0, shift(peak, 1)), peak), here)
-                for j in range(1, width + 1):
-                    b, up = load_terms(pack, j, a), load(row, j)
-                    here = gap(a, b, settings)
-                    left = cell(here, gap_before, a, b, diagonal, up, left, settings)
-                    store(row, j, left)
-                    diagonal = up
+                while True:
+                    for j in range(begin, finish + 1):
+                        b, up = load_terms(pack, j, a), load(row, j)
+                        here = gap(a, b, settings)
+                        left = cell(here, gap_before, a, b, diagonal, up, left, settings)
+                        store(row, j, left)
+                        diagonal = up
+                        if spanned:
+                            gap_before, peak = load(gaps, j), greater(here, peak)
+                            store(gaps, j, here)
+                    if finish == width or not any_lane(left <= ceiling):
+                        break
                     if spanned:
-                        gap_before, peak = load(gaps, j), greater(here, peak)
-                        store(gaps, j, here)
+                        gap_before = gap(above, load_terms(pack, finish, a), settings)
+                    begin = finish = finish + 1
 
                 if step < strips:
                     for j in range(width + 1):
@@ -213,15 +236,15 @@ def _compile(rule: Rule, precision: Precision) -> Any:
                             pair = first + k // strips
                             results[0, pair] = last if fold is None else lane(total, k)
                             results[1, pair] = lane(peak, k)
-                if step % ROWS_BETWEEN_CHECKS == 1 and any_lane(ceiling < np.inf):
-                    if fold is None:
-                        least = left
-                        for j in range(width):
-                            least = lesser(load(row, j), least)
-                    else:
-                        least = where(last_row < np.inf, total, np.inf)
-                    if not any_lane((like(plan, least) <= ceiling) & (i <= load(plan, ROWS))):
+
+                if fold is None:
+                    low, high = _under(row, ceiling, low, finish)
+                    if low > high:
                         break
+                    if strips > 1:  # each strip may be entered from its left at any row
+                        low, high = 0, width
+                elif not any_lane((total <= ceiling) & (last_row < np.inf)):
+                    break
             first += LANES // strips
 
     return fill

@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -82,6 +83,21 @@ def test_no_bound_of_a_track_or_node_is_above_the_distance(settings, scale):
     for block, _, asker in walk._blocks(np.arange(count**2), count):
         found[asker[block.b == b[asker]]] = True
     assert found.all()
+
+
+@each(VARIED)
+@pytest.mark.parametrize("count", [3, 400])
+def test_a_limit_changes_no_distance_within_it(settings, count):
+    comparer, rng = compared(traffic(60), **settings), np.random.default_rng(count)
+    square = squareform(comparer.matrix())
+    close = np.argwhere(square <= np.quantile(square, 0.1))
+    for _ in range(800 // (count + 50)):
+        a, b = rng.choice(close, count).T
+        limits = square[a, b] * rng.choice([0.5, 0.99, 1, 1.01], count)
+        found = comparer.measure.distances(replace(comparer.block(a, b), limits=limits))
+        inside = square[a, b] <= limits
+        assert np.array_equal(found <= limits, inside)
+        assert np.array_equal(found[inside], square[a, b][inside])
 
 
 @each(PLAIN)
