@@ -36,8 +36,8 @@ MOST_SINGLE_POINTS = 1_500  # in a pair; past it the sums need double precision
 class Block:
     """A piece of work: tracks `a` of `first`, each against its track `b` of `second`.
 
-    A distance above its limit may come back as any value above it. `exact` asks for double precision.
-    `arranged` pairs are already in a good order for the lanes.
+    A distance above its limit may come back as any value above it. `exact` asks for double
+    precision. `arranged` pairs are already in a good order for the lanes.
     """
 
     first: Shapes

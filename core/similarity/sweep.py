@@ -98,7 +98,7 @@ def sweep(
 ) -> Floats:
     """Each pair's result and, for segments, its largest gap, as two rows.
 
-    A result above its ceiling may come back as any value above it. Setting `stop[0]` ends the work early.
+    One above its ceiling may come back as any value above it. Setting `stop[0]` ends the work.
     """
     slots = max(WIDEST, int(pairs.runs[B_POINTS].max(initial=0)) // LANES + 1) + 1
     gaps, row = _aligned(slots * (1 + MOST_TERMS), precision[0]), _aligned(slots, precision[1])
@@ -184,7 +184,7 @@ def _compile(rule: Rule, precision: Precision) -> Any:
             start, end, delay = load(plan, A_START), load(plan, A_END), load(plan, DELAY)
             last_row = load(plan, LAST_ROW)
             peak, total, a = zero, like(row, 0.0), describe(a_points, start, start, end, zero)
-            low, high = np.int64(0), width  # the columns of the row above that are under a ceiling
+            low, high = 0 * width, width  # the columns of the row above that are under a ceiling
             for step in range(height + strips):
                 if stop[0]:
                     return
