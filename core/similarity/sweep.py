@@ -184,7 +184,7 @@ def _compile(rule: Rule, precision: Precision) -> Any:
             start, end, delay = load(plan, A_START), load(plan, A_END), load(plan, DELAY)
             last_row = load(plan, LAST_ROW)
             peak, total, a = zero, like(row, 0.0), describe(a_points, start, start, end, zero)
-            low, high = 0 * width, width  # the columns of the row above that are under a ceiling
+            low, high = 0, width  # the columns of the row above that are under a ceiling
             for step in range(height + strips):
                 if stop[0]:
                     return
