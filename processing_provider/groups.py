@@ -116,8 +116,8 @@ MAX_GAP = number(
 MAX_STOP = number(
     "MAX_STOP",
     "Longest stop within a trip (s)",
-    "A longer stop ends the trip, which cuts a continuous log into trips. Empty: follows each "
-    "track's sampling.",
+    "A longer stop ends the trip, which cuts a continuous log into trips. Empty: 20 to 45 minutes, "
+    "by the length of the legs between stops, and more for sparse recordings.",
 )
 SPLIT_FIELD = field(
     "SPLIT_FIELD",
@@ -127,8 +127,8 @@ SPLIT_FIELD = field(
 MIN_TIME = number(
     "MIN_TIME",
     "Shortest stop (s)",
-    "Standing still for less than this is part of travelling. Empty: a minute, or more for "
-    "sparse recordings.",
+    "Standing still for less than this is part of travelling. Empty: a minute, and at least "
+    "three fixes.",
 )
 STOP_EPS = number(
     "STOP_EPS",

@@ -1,6 +1,6 @@
 """Finds the tracks and routes of a GPX file, with whatever values their points carry."""
 
-import html
+import re
 from collections import Counter
 from collections.abc import Collection
 
@@ -13,11 +13,11 @@ from ..arrays import Bools, Floats, Ints
 from ..errors import InputError, TrajLabError
 from ..ground import WGS84
 from ..progress import Progress
+from .gpx_elements import NOT_GPX, POINTS, Elements, flatten, parse
 from .recorded import Columns, Recorded
 from .schema import IDS
 from .times import parse_times
 from .values import filled, parse_numbers
-from .xml_tags import NOT_GPX, POINTS, Elements, index_elements, index_plain
 
 TRACK_FIELDS = ("name", "type", "desc", "cmt", "src")
 
@@ -29,8 +29,9 @@ def read_gpx(
 
     With `numbers`, only those `trk` elements, counted from 0.
     """
-    elements = index_elements(document, progress)
-    progress(0.5)
+    joined = re.split(rb"</gpx>(?=\s*<(?:\?xml|gpx))", document)  # files put end to end
+    parts = [part + b"</gpx>" for part in joined[:-1]] + joined[-1:]
+    elements = flatten([parse(part, progress) for part in parts], progress.part(0.3, 0.6))
     if not elements.named("gpx").any():
         raise InputError(NOT_GPX)
     file_of = np.zeros(len(elements.kind), np.int64)
@@ -40,14 +41,12 @@ def read_gpx(
 def read_gpx_together(documents: list[bytes], names: list[str]) -> tuple[Recorded, Ints] | None:
     """Small files in one pass, with each recording's file. None if any needs a word of its own."""
     warnings: list[str] = []
+    progress = Progress(log=lambda _, text: warnings.append(text))
     try:
-        elements = index_plain(documents)
-        if elements is None:
+        elements = flatten([parse(document, progress) for document in documents], progress)
+        is_root = elements.named("gpx")
+        if is_root.sum() != len(names):
             return None
-        is_root = elements.level == 0
-        if is_root.sum() != len(names) or not elements.named("gpx")[is_root].all():
-            return None
-        progress = Progress(log=lambda _, text: warnings.append(text))
         recorded, files = _recordings(elements, np.cumsum(is_root) - 1, names, None, progress)
     except TrajLabError:
         return None
@@ -62,7 +61,7 @@ def _recordings(
     progress: Progress,
 ) -> tuple[Recorded, Ints]:
     is_track = elements.named("trk", "rte")
-    track_of = _container(elements, is_track)
+    track_of, is_tracks_own = elements.inside(is_track)
     is_point = elements.named(*POINTS) & (track_of >= 0)
     points = np.flatnonzero(is_point)
     if not len(points):
@@ -70,10 +69,11 @@ def _recordings(
         held = f"only waypoints ({waypoints:,})" if waypoints else "no points"
         raise InputError(f"It holds {held}, and a trajectory needs a track or a route.")
     progress(0.6)
-    lon, lat = map(parse_numbers, elements.attributes(points, "lon", "lat"))
+    in_a_track = is_point[elements.named(*POINTS)]
+    lon, lat = (parse_numbers(text)[in_a_track] for text in (elements.lon, elements.lat))
     progress(0.7)
     lon[np.abs(lon) > 360] = lat[np.abs(lat) > 90] = np.nan
-    t, z, attributes = _point_values(elements, points, _container(elements, is_point), progress)
+    t, z, attributes = _point_values(elements, is_point, progress)
 
     counts = np.bincount(track_of[points], minlength=is_track.sum())
     used = np.flatnonzero(counts)
@@ -83,7 +83,7 @@ def _recordings(
         names[file] if in_file[file] == 1 else f"{names[file]}/{place + 1}"
         for file, place in zip(files, places, strict=True)
     ]
-    table = {"trajectory_id": ids, **_track_values(elements, is_track, track_of, used)}
+    table = {"trajectory_id": ids, **_track_values(elements, is_tracks_own, track_of, used)}
 
     wanted, rows = np.ones(len(counts), bool), None
     if numbers is not None:
@@ -96,38 +96,29 @@ def _recordings(
     return recorded, files
 
 
-def _track_values(elements: Elements, is_track: Bools, track_of: Ints, used: Ints) -> Columns:
+def _track_values(elements: Elements, is_own: Bools, track_of: Ints, used: Ints) -> Columns:
     """The name, type and descriptions of the `used` tracks."""
-    own = np.flatnonzero(elements.named(*TRACK_FIELDS) & elements.is_leaf & (track_of >= 0))
-    own = own[elements.level[own] == elements.level[is_track][track_of[own]] + 1]
+    own = np.flatnonzero(elements.named(*TRACK_FIELDS) & is_own)
     own = own[np.isin(track_of[own], used)]
     table: Columns = {}
-    places, texts = np.searchsorted(used, track_of[own]), elements.text(own).to_pylist()
+    places, texts = np.searchsorted(used, track_of[own]), elements.text.take(own).to_pylist()
     for kind, place, text in zip(elements.kind[own], places, texts, strict=True):
-        if text.strip():
+        if text and text.strip():
             if elements.names[kind] not in table:
                 table[elements.names[kind]] = [None] * len(used)
-            table[elements.names[kind]][place] = html.unescape(text.strip())
+            table[elements.names[kind]][place] = text.strip()
     return table
 
 
-def _container(elements: Elements, chosen: Bools) -> Ints:
-    """Which of the chosen elements, counted from 0, each element is or is inside; else -1."""
-    if not chosen.any():
-        return np.full(len(chosen), -1)
-    latest = np.cumsum(chosen) - 1
-    left = np.cumsum((elements.level <= elements.level[chosen][latest]) & ~chosen)
-    return np.where(left == left[chosen][latest], latest, -1)
-
-
 def _point_values(
-    elements: Elements, points: Ints, point_of: Ints, progress: Progress
+    elements: Elements, is_point: Bools, progress: Progress
 ) -> tuple[Floats | None, Floats | None, Columns]:
     """The points' times, their elevations, and their other values at any depth of extension."""
-    leaves = np.flatnonzero(elements.is_leaf & (point_of >= 0))
-    is_child = elements.level[leaves] == elements.level[points][point_of[leaves]] + 1
-    kinds = 2 * elements.kind[leaves] + is_child
-    t, z, attributes, count = None, None, {}, len(points)
+    point_of, is_child = elements.inside(is_point)
+    has_text = elements.text.is_valid().to_numpy(zero_copy_only=False)
+    leaves = np.flatnonzero((elements.children == 0) & has_text & (point_of >= 0))
+    kinds = 2 * elements.kind[leaves] + is_child[leaves]
+    t, z, attributes, count = None, None, {}, int(is_point.sum())
     for kind in pd.unique(kinds):
         progress(0.8)
         chosen, name = leaves[kinds == kind], elements.names[kind // 2]
@@ -138,7 +129,7 @@ def _point_values(
         if name in (*TRACK_FIELDS, *IDS):
             name = f"point_{name}"
         chosen = chosen[np.diff(point_of[chosen], prepend=-1) > 0]  # a point's first of its name
-        text = elements.text(chosen)
+        text = elements.text.take(chosen)
         if name == "time":
             times = parse_times(pc.utf8_trim_whitespace(text))
             if times.unreadable:
@@ -164,7 +155,7 @@ def _spread(values: Floats, points: Ints, count: int) -> Floats:
 
 def _spread_text(text: pa.Array, points: Ints, count: int) -> pd.Categorical:
     encoded = text.dictionary_encode()
-    words = [html.unescape(word.strip()) or None for word in encoded.dictionary.to_pylist()]
+    words = [word.strip() or None for word in encoded.dictionary.to_pylist()]
     taken = np.full(count, -1)
     taken[points] = encoded.indices.to_numpy()
     return pd.Categorical(words).take(taken, allow_fill=True)

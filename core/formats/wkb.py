@@ -90,15 +90,15 @@ def encode(vertices: Vertices, progress: Progress = UNWATCHED) -> tuple[pa.Large
     data, starts = np.empty(bounds[-1], np.uint8), bounds[:-1]
 
     data[starts] = 1  # little-endian
-    at_every_byte(data, "<u4")[starts + 1] = shape + WITH_Z * has_z + WITH_M * has_m
+    _at_every_byte(data, "<u4")[starts + 1] = shape + WITH_Z * has_z + WITH_M * has_m
     if vertices.are_lines:
-        at_every_byte(data, "<u4")[starts + HEADER] = counts
+        _at_every_byte(data, "<u4")[starts + HEADER] = counts
     for first, end in blocks(offsets, progress):
         features, run = slice(first, end), slice(offsets[first], offsets[end])
         at = np.repeat(starts[features] + header, counts[features])
         at += ranges(np.zeros_like(counts[features]), counts[features]) * size
         for index, column in enumerate(columns):
-            at_every_byte(data, "<f8")[at + 8 * index] = column[run]
+            _at_every_byte(data, "<f8")[at + 8 * index] = column[run]
 
     buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data)]
     wkb = pa.Array.from_buffers(pa.large_binary(), len(counts), buffers)
@@ -146,12 +146,12 @@ def _vertex_size(kind: Ints) -> Ints:
     return 16 + 8 * _has_z(kind) + 8 * _has_m(kind)
 
 
-def at_every_byte(data: np.ndarray, dtype: str) -> np.ndarray:
+def _at_every_byte(data: np.ndarray, dtype: str) -> np.ndarray:
     """A view whose item `i` is the number that starts at byte `i`."""
     return np.ndarray(max(len(data) - np.dtype(dtype).itemsize + 1, 0), dtype, data, strides=(1,))
 
 
 def _read(data: np.ndarray, at: Ints, dtype: str, big_endian: Bools) -> np.ndarray:
-    values = at_every_byte(data, "<" + dtype)[at]
+    values = _at_every_byte(data, "<" + dtype)[at]
     values[big_endian] = values[big_endian].byteswap()
     return values
