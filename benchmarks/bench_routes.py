@@ -6,6 +6,7 @@ from unittest.mock import patch
 import numpy as np
 
 from ..core.clustering import merging, tree
+from ..core.clustering.assign import assign
 from ..core.clustering.automatic import cluster_routes
 from ..core.clustering.compared import compare
 from ..core.clustering.finder import Finder
@@ -19,7 +20,9 @@ from .route_alternatives import ALTERNATIVES
 
 # Trips, routes and the share of one-offs.
 CITIES = ((30, 4, 0.1), (100, 8, 0.08), (300, 20, 0.3), (1000, 60, 0.08))
-SEEDS = range(9001, 9006)
+# The same, and the width of their square in metres.
+LARGE = ((100_000, 300, 0.05, 20_000), (20_000, 2_000, 0.1, 20_000), (15_000, 300, 0.33, 3_000))
+SEEDS = range(9101, 9106)
 NAMES = [name.upper() for name in known.LABELLED]
 QUIET = UNWATCHED.muted()
 
@@ -41,6 +44,9 @@ def main():
     )
     print_table(["Simulated trips", "Routes", "One-offs", "Mean ARI", "Least ARI"], cities())
     print_table(["Simulated trips", "Routes", "One-offs", "ARI", "Routes found"], at_size())
+    print_table(
+        ["Assigned", "Own trips flagged", "New trips flagged", "One-offs flagged"], assigned(sets)
+    )
 
 
 def city(trips, routes, one_offs, seed):
@@ -126,15 +132,27 @@ def cities():
 
 
 def at_size():
-    for trips, routes, one_offs in ((100_000, 300, 0.05), (20_000, 2_000, 0.1)):
-        simulation = simulate_short_trips(trips, routes, seed=SEEDS[0], one_offs=one_offs)
+    for trips, routes, one_offs, extent in LARGE:
+        simulation = simulate_short_trips(
+            trips, routes, seed=SEEDS[0], one_offs=one_offs, extent=extent
+        )
         tracks = known.with_truth(simulation)
         result = cluster_routes(tracks, progress=QUIET)
-        ari = known.ari(result.labels, tracks)
-        yield (
-            f"{trips:,}",
-            f"{routes:,}",
-            f"{one_offs:.0%}",
-            f"{ari:.3f}",
-            f"{len(result.routes):,}",
+        case = f"{trips:,} in {extent // 1000} km", f"{routes:,}", f"{one_offs:.0%}"
+        yield *case, f"{known.ari(result.labels, tracks):.3f}", f"{len(result.routes):,}"
+
+
+def assigned(sets):
+    """Routes from every other trip, and the anomalies among those trips and among the rest."""
+    for name in (*NAMES, "Simulated city"):
+        first = np.arange(len(sets[name])) % 2 == 0
+        result = cluster_routes(sets[name].take(first), progress=QUIET)
+        table = assign(sets[name], result.routes, progress=QUIET).tracks.table
+        anomaly, truth = table["anomaly"].to_numpy(), table["truth"].to_numpy()
+        on_known_route = np.isin(truth, result.routes.table["truth"]) & (truth > 0)
+        groups = (
+            anomaly[first][result.labels > 0],
+            anomaly[~first & on_known_route],
+            anomaly[truth == 0],
         )
+        yield name, *(f"{group.mean():.1%}" if len(group) else "" for group in groups)

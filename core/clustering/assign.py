@@ -20,9 +20,9 @@ from .scale import is_sum, sizes, worded
 from .settings import CLUSTER_FIELD, Grouping
 
 CANDIDATES = 3  # a trip just outside a tight route may still lie within a loose one nearby
-# Limits as shares of a route's size: the least for any route, and that of a line with no reach.
-LEAST_REACH = RULES["normal"].same
+# Limits as shares of a route's size: that of a line with no reach, and the least for any route.
 LINE_REACH = RULES["normal"].near
+LEAST_REACH = LINE_REACH / 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,10 +55,10 @@ class Finder:
             "then compared with their nearest neighbours, so rare routes are found too."
         )
         groups = self._busy_routes(trips, progress.part(0, 0.55))
-        routes = self._outlines(groups, progress.part(0.55, 0.6))
-        routes += self._rare_routes(_without(trips, groups), progress.part(0.6, 0.85))
+        routes = self._confirmed(groups, progress.part(0.55, 0.6))
+        routes += self._rare_routes(_left_by(routes, trips), progress.part(0.6, 0.85))
         routes = self._joined(routes, progress.part(0.85, 0.93))
-        left = _without(trips, [route.trips for route in routes])
+        left = _left_by(routes, trips)
         late = self._claim(left, routes, [route.reach for route in routes], progress.part(0.93, 1))
         groups = [np.append(route.trips, more) for route, more in zip(routes, late, strict=True)]
         return [group for group in groups if len(group) >= self.min_size]
@@ -88,14 +88,20 @@ class Finder:
     def _rare_routes(self, trips: Ints, progress: Progress) -> list[Route]:
         routes = []
         for block, part in _each(self._blocks(trips, progress.part(0, 0.5)), progress.part(0.5, 1)):
-            found = self._outlines(self._merge(block, part.part(0, 0.8)), part.part(0.8, 1))
-            routes += [route for route in found if self._is_route(route, part.part(1, 1))]
+            routes += self._confirmed(self._merge(block, part.part(0, 0.8)), part.part(0.8, 1))
         return routes
 
-    def _is_route(self, route: Route, progress: Progress) -> bool:
-        """A loose group may seem to stand clear only because its block ends there."""
-        if route.spread <= TIGHT:
-            return True
+    def _confirmed(self, groups: list[Ints], progress: Progress) -> list[Route]:
+        """A small loose group may seem to stand clear only because it was seen on its own."""
+        return [
+            route
+            for route in self._outlines(groups, progress)
+            if route.spread <= TIGHT
+            or len(route.trips) > BLOCK
+            or self._stands_clear(route, progress.part(1, 1))
+        ]
+
+    def _stands_clear(self, route: Route, progress: Progress) -> bool:
         probes = sample(route.trips, PROBES)
         closest, distances = self.compared.distances.nearest(
             probes, None, len(route.trips), progress
@@ -203,6 +209,10 @@ class Finder:
 
 def _without(trips: Ints, groups: list[Ints]) -> Ints:
     return trips[~np.isin(trips, np.concatenate([trips[:0], *groups]))]
+
+
+def _left_by(routes: list[Route], trips: Ints) -> Ints:
+    return _without(trips, [route.trips for route in routes])
 
 
 def _each(groups: Sequence[Ints], progress: Progress) -> Iterator[tuple[Ints, Progress]]:

@@ -33,7 +33,9 @@ def describe_routes(
     )
     clusters = trips[labels != NOISE].groupby(labels[labels != NOISE])
     farthest = clusters["distance"].quantile(REACH_QUANTILE).fillna(0).to_numpy()
-    stored = json.dumps({"version": COMPARISON_VERSION, **asdict(comparison)}, default=float)
+    settings = {"version": COMPARISON_VERSION, **asdict(comparison)}
+    # Compact, to fit a shapefile's 254 characters. `item` unwraps numpy's numbers.
+    stored = json.dumps(settings, separators=(",", ":"), default=lambda number: number.item())
     return tracks.take(medoids).with_columns(
         cluster_id=pd.array(np.arange(1, len(medoids) + 1), "Int64"),
         cluster_size=pd.array(clusters.size().to_numpy(), "Int64"),
