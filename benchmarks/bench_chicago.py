@@ -58,6 +58,7 @@ def main() -> None:
             ).seconds,
         }
     peers = run_peer("chicago_pipeline.py", SHUTTLES, CRS)
+    imports = peers.pop("Imports")
     total = sum(peers.values())
     print_table(
         ["Peers' pipeline", "Seconds"],
@@ -67,6 +68,7 @@ def main() -> None:
         ["`findroutes`", "Seconds", "Times as fast"],
         [(way, f"{s:.2f}", f"{total / s:.0f}") for way, s in seconds.items()],
     )
+    print(f"The peers' times leave out their imports, {imports:.1f} s, and their compiling.")
     loading = min(
         float(subprocess.check_output([sys.executable, "-c", LOAD_PLUGIN])) for _ in range(3)
     )

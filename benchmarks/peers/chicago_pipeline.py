@@ -49,7 +49,7 @@ def cluster(matrix):
     return DBSCAN(eps=eps, metric="precomputed").fit_predict(matrix)
 
 
-seconds = {}
+seconds = {"Imports": time.process_time()}
 seconds["Reading into MovingPandas"], trips = timed(read, *sys.argv[1:])
 seconds["MovingPandas: outliers, gaps, stops"], tracks = timed(clean, trips)
 for measure in DTW.values():

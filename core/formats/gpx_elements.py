@@ -40,7 +40,7 @@ class Elements:
         return np.array([name in names for name in self.names])[self.kind]
 
     def inside(self, chosen: Bools) -> tuple[Ints, Bools]:
-        """Which chosen element, counted from 0, each is or is inside (else -1), and if as a child."""
+        """The chosen element, counted from 0, that each is or is in (else -1); and if a child."""
         if not chosen.any():
             return np.full(len(chosen), -1), chosen
         # The count of elements still to come stays at or above its value at an element for as

@@ -1,25 +1,17 @@
-"""The tile layer beneath the results, and the view that shows them on it."""
+"""The tile layer beneath the results."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
-    QgsCoordinateTransformContext,
     QgsDataSourceUri,
     QgsExpressionContextUtils,
-    QgsMapLayer,
     QgsProject,
     QgsRasterLayer,
-    QgsRectangle,
-    QgsReferencedRectangle,
 )
 
 OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 OPENSTREETMAP_CREDIT = "© OpenStreetMap contributors"
-MERCATOR_LIMITS = (-180, -84, 180, 84)
 
 
 @dataclass(frozen=True)
@@ -69,21 +61,3 @@ def basemap_from(values: dict[str, Any]) -> Basemap | None:
 def usual_tile_url() -> str:
     """OpenStreetMap's, unless the user has set this global variable in QGIS's options."""
     return QgsExpressionContextUtils.globalScope().variable("trajlab_tile_url") or OPENSTREETMAP
-
-
-def view_of(layers: Iterable[QgsMapLayer]) -> QgsReferencedRectangle:
-    """The layers' extent with a margin, in the tiles' own projection wherever that can show it."""
-    extent, crs = QgsRectangle(), QgsCoordinateReferenceSystem()
-    for layer in layers:
-        extent.combineExtentWith(layer.extent())
-        crs = layer.crs()
-    degrees = QgsCoordinateReferenceSystem("EPSG:4326")
-    to_degrees = QgsCoordinateTransform(crs, degrees, QgsCoordinateTransformContext())
-    if to_degrees.isValid() and not extent.isNull():
-        area = to_degrees.transformBoundingBox(extent)
-        if QgsRectangle(*MERCATOR_LIMITS).contains(area):
-            crs = QgsCoordinateReferenceSystem("EPSG:3857")
-            to_map = QgsCoordinateTransform(degrees, crs, QgsCoordinateTransformContext())
-            extent = to_map.transformBoundingBox(area)
-    extent.grow(0.05 * max(extent.width(), extent.height()) or 1)
-    return QgsReferencedRectangle(extent, crs)

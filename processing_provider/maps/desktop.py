@@ -11,7 +11,8 @@ import qgis.utils
 from qgis.core import QgsLayerTreeLayer, QgsMapLayer, QgsProject
 from qgis.PyQt.QtCore import QMetaObject, QTimer
 
-from .basemap import Basemap, view_of
+from .basemap import Basemap
+from .view import view_of
 
 MARK = "trajlab/on_loading"
 # QGIS takes its first layers' CRS and zooms to them, a few events later. The basemap waits for
@@ -39,12 +40,12 @@ def _finish(layer_ids: list[str], basemap: list[str] | None, is_first_map: bool)
     nodes = [project.layerTreeRoot().findLayer(layer_id) for layer_id in layer_ids]
     if not (nodes := [node for node in nodes if node is not None]):
         return
-    lowest = nodes[0].layer()
+    layers = [node.layer() for node in nodes]
     nodes[-1].setExpanded(True)  # Processing folds a long legend away
     _put_beneath(nodes[0], nodes[-1])
     if basemap and not Basemap(*basemap).is_in(project):
         if is_first_map:
-            view = view_of([lowest])
+            view = view_of(layers)
             project.setCrs(view.crs())
             qgis.utils.iface.mapCanvas().setReferencedExtent(view)
         Basemap(*basemap).add_to(project)

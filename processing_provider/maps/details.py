@@ -49,6 +49,10 @@ def describe_fields(layer: QgsVectorLayer) -> None:
     _follow_time(layer, known)
 
 
+def is_routes(layer: QgsVectorLayer) -> bool:
+    return layer.fields().indexOf("spread") >= 0
+
+
 def save_style(layer: QgsVectorLayer, path: Path) -> None:
     """As the default, so that the file opens styled."""
     if path.suffix.lower() != ".gpkg":
@@ -69,7 +73,7 @@ def _tip_line(name: str, is_number: bool) -> str:
 def _follow_time(layer: QgsVectorLayer, known: list[str]) -> None:
     """For the Temporal Controller. A route stands for many trips, so it is always shown."""
     temporal = layer.temporalProperties()
-    if "start_time" in known and "end_time" in known and "spread" not in known:
+    if "start_time" in known and "end_time" in known and not is_routes(layer):
         temporal.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromFields)
         temporal.setStartField("start_time")
         temporal.setEndField("end_time")

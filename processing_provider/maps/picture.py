@@ -17,10 +17,11 @@ from qgis.PyQt.QtCore import QEventLoop, QRectF, QSize, Qt
 from qgis.PyQt.QtGui import QColor, QFont, QImage, QPainter, QPen
 
 from ...core.errors import Cancelled, TrajLabError
-from .basemap import Basemap, view_of
+from .basemap import Basemap
 from .legend import Legend
 from .palette import NOISE
 from .units import round_length
+from .view import view_of
 
 # Pixels
 MAP_WIDTH, PANEL_WIDTH, HEIGHT, MARGIN, ROW = 1400, 330, 1100, 22, 32
@@ -37,7 +38,7 @@ def write_picture(
     path: Path,
 ) -> None:
     """`layers` are listed from the bottom up."""
-    view = view_of(layers[:1])
+    view = view_of(layers)
     if basemap is not None:
         layers = [basemap.layer(), *layers]
     settings = QgsMapSettings()

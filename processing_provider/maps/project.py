@@ -8,7 +8,9 @@ from qgis.core import Qgis, QgsProject
 
 from ...core.errors import TrajLabError
 from ..outputs import Written
-from .basemap import Basemap, view_of
+from .basemap import Basemap
+from .details import is_routes
+from .view import view_of
 
 
 def write_project(path: str, results: Iterable[Written], basemap: Basemap | None) -> None:
@@ -22,8 +24,8 @@ def write_project(path: str, results: Iterable[Written], basemap: Basemap | None
             written = replace(written, uri=shutil.copyfile(written.place.path, packed))
         layers.append(project.addMapLayer(written.open(), False))
         node = project.layerTreeRoot().insertLayer(0, layers[-1])
-        node.setExpanded(written.title != "Trips by route")  # its legend repeats the routes'
-    view = view_of(layers[:1])
+        node.setExpanded(is_routes(layers[-1]))
+    view = view_of(layers)
     project.setCrs(view.crs())
     project.viewSettings().setDefaultViewExtent(view)
     if basemap is not None:

@@ -8,7 +8,7 @@ import pytest
 from public_data import shared
 from qgis.core import QgsDateTimeRange, QgsExpression, QgsProject, QgsVectorLayerTemporalContext
 from qgis.PyQt.QtGui import QColor, QImage
-from qgis_helpers import column, headless_results, opened, parallel_lines, run
+from qgis_helpers import column, headless_results, memory_layer, opened, parallel_lines, run
 
 from trajlab.processing_provider.maps.palette import NOISE, cluster_colours
 
@@ -145,3 +145,11 @@ def test_the_chicago_shuttles_become_routes_and_a_project(tmp_path):
     routes = opened(files["ROUTES"])
     assert len(routes.renderer().categories()) == result["CLUSTERS"]
     assert files["PROJECT"].is_file()
+
+
+def test_one_trip_far_from_home_does_not_shrink_the_map(tmp_path):
+    home = [(f"LineString (5.000{index} 50, 5.000{index} 50.05)",) for index in range(4)]
+    layer = memory_layer("LineString?crs=EPSG:4326", [*home, ("LineString (-70 40, -70 40.05)",)])
+    run("findroutes", INPUT=layer, PROJECT=str(tmp_path / "map.qgz"), BASEMAP=False)
+    project = read_project(tmp_path / "map.qgz")
+    assert project.viewSettings().defaultViewExtent().width() < 20_000
