@@ -164,7 +164,7 @@ class Comparer:
         done = 0
         for i, j in tiles(sizes, None if columns is None else other_sizes, self.workers.tile_side):
             block = replace(self.block(rows[i], others[j]), arranged=True)
-            for part in self.workers.parts(block):
+            for part in self.workers.parts(block, whole - done):
                 done += int(sizes[i[part]] @ other_sizes[j[part]])
                 yield block.only(part), done / whole, (i[part], j[part])
 

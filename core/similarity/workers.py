@@ -20,7 +20,7 @@ from .shapes import Shapes
 
 Tag = TypeVar("Tag")
 
-BLOCK_CELLS = 30_000_000  # 6 to 50 ms
+BLOCK_CELLS, SMALLEST_PART = 30_000_000, 5_000_000  # the first takes 6 to 50 ms
 TILE_SIDE = 128  # tracks
 CLUSTER_SCALE = 3  # a block for a cluster is this much longer on each side
 # Less than this is not worth handing over, and more must not keep the caller from cancelling.
@@ -49,12 +49,18 @@ class Workers:
         limits = np.full(len(a), np.inf) if limits is None else limits
         return Block(first, second, a, b, limits, self.exact)
 
-    def parts(self, block: Block) -> list[slice]:
-        """Slices of about equal work, none much above `block_cells`."""
+    def parts(self, block: Block, left: float = np.inf) -> list[slice]:
+        """Slices of about equal work, none much above `block_cells`.
+
+        They shrink as the cells `left` in the job run out, so that the threads end together.
+        """
+        cells = self.block_cells
+        if self.threads > 1 and not self.scheduler:
+            cells = int(min(cells, max(left / (4 * self.threads), SMALLEST_PART)))
         work = np.cumsum(_cells(block))
-        if not len(work) or work[-1] <= self.block_cells:
+        if not len(work) or work[-1] <= cells:
             return [slice(0, len(work))]
-        count = min(work[-1] // self.block_cells + 1, len(work))
+        count = min(work[-1] // cells + 1, len(work))
         cuts = np.searchsorted(work, np.arange(count) * (work[-1] / count), side="right")
         if len(work) > count * LANES:
             cuts -= cuts % LANES
