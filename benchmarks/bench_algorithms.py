@@ -10,7 +10,7 @@ from .harness import print_table
 from .process import CELLS, cancel, run, save
 
 USUAL_TRIPS = 1_000
-ALL_PAIRS_SHARE = 0.3  # of the trips, for jobs that grow with the square of their number
+ALL_PAIRS_SHARE = 0.2  # of the trips, for jobs that grow with the square of their number
 # Each algorithm's inputs, by their names in `prepare`.
 CASES = {
     "findroutes": {"INPUT": "raw"},

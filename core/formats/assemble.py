@@ -69,7 +69,8 @@ def assemble(recorded: Recorded, progress: Progress) -> Tracks:
         tracks = replace(tracks, row=np.where(flagged, INTERPOLATED, tracks.row))
     if +left_out:
         progress.warn(f"Left out: {_counted(left_out)}.")
-    progress.info(f"Read {len(tracks.x):,} points in {len(tracks):,} trajectories.")
+    noun = "trajectory" if len(tracks) == 1 else "trajectories"
+    progress.info(f"Read {len(tracks.x):,} points in {len(tracks):,} {noun}.")
     progress(1)
     return tracks
 

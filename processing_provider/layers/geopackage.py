@@ -11,6 +11,8 @@ from ...core.formats.features import Features
 from .destination import Place
 
 GEOMETRY = "geom"
+# GDAL builds a spatial index on closing, in a step that cannot be cancelled.
+MOST_INDEXED = 500_000
 SHAPES = {"Point": ogr.wkbPoint, "LineString": ogr.wkbLineString, "None": ogr.wkbNone}
 
 
@@ -23,6 +25,7 @@ class GeoPackageWriter:
     def __init__(self, place: Place, table: pa.Table, like: Features) -> None:
         self._place, self._name = place, place.table or place.path.stem
         self._is_new_file = place.table is None or not place.path.exists()
+        self._is_indexed = like.wkb is not None and len(table) <= MOST_INDEXED
         shape = like.geometry_type.rstrip("ZM")
         extras = like.geometry_type.removeprefix(shape)
         kind = ogr.GT_SetModifier(SHAPES[shape], "Z" in extras, "M" in extras)
@@ -33,11 +36,15 @@ class GeoPackageWriter:
                 crs.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
             if self._is_new_file:
                 Place(place.path).remove()
-                self._dataset = ogr.GetDriverByName("GPKG").CreateDataSource(str(place.path))
+                self._dataset = gdal.GetDriverByName("GPKG").Create(
+                    str(place.path), 0, 0, 0, gdal.GDT_Unknown
+                )
             else:
                 self._dataset = gdal.OpenEx(str(place.path), gdal.OF_VECTOR | gdal.OF_UPDATE)
             self._dataset.StartTransaction()
             options = ["OVERWRITE=YES", f"GEOMETRY_NAME={GEOMETRY}"]
+            if not self._is_indexed:
+                options.append("SPATIAL_INDEX=NO")
             self._layer = self._dataset.CreateLayer(self._name, crs, kind, options)
             for column in table.schema:
                 self._layer.CreateFieldFromPyArrowSchema(column)
@@ -56,9 +63,9 @@ class GeoPackageWriter:
             self._dataset.Close()
 
     def abandon(self) -> None:
-        # Deleted first, or closing would build its spatial index. Errors no longer matter.
-        with gdal.ExceptionMgr(useExceptions=False):
-            self._dataset.DeleteLayer(self._name)
+        with gdal.ExceptionMgr(useExceptions=False), gdal.quiet_errors():  # they no longer matter
+            if self._is_indexed:  # or closing would build the index of a table that is gone
+                self._dataset.DeleteLayer(self._name)
             self._dataset.RollbackTransaction()
             self._dataset.Close()
         if self._is_new_file:

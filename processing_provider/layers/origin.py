@@ -80,16 +80,19 @@ def origin_of(
     # A layer's path, as the dialog passes it, stands for that layer with its edits and its CRS.
     if (path := recording_at(value)) and not _is_open(value, context):
         return Origin(path)
-    features = QgsProcessingParameters.parameterAsSource(definition, given, context)
-    if features is None:
-        raise QgsProcessingException(f"{definition.name()} cannot be opened as a layer: {value}")
-    is_restricted = isinstance(value, QgsProcessingFeatureSourceDefinition)
-    if is_restricted:
-        given = {**given, definition.name(): value.source}
-        is_restricted = bool(
-            value.selectedFeaturesOnly or value.filterExpression or value.featureLimit >= 0
-        )
-    layer = QgsProcessingParameters.parameterAsVectorLayer(definition, given, context)
+    name, is_part = definition.name(), isinstance(value, QgsProcessingFeatureSourceDefinition)
+    layer = QgsProcessingParameters.parameterAsVectorLayer(
+        definition, {name: value.source if is_part else value}, context
+    )
+    if layer is None:
+        raise QgsProcessingException(f"{name} cannot be opened as a layer: {value}")
+    # Given the address again, QGIS would scan a delimited text file a second time.
+    features = QgsProcessingParameters.parameterAsSource(
+        definition, {name: value if is_part else layer}, context
+    )
+    is_restricted = is_part and bool(
+        value.selectedFeaturesOnly or value.filterExpression or value.featureLimit >= 0
+    )
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     path, table = Path(parts["path"]) if parts.get("path") else None, parts.get("layerName") or None
     if path and path.suffix.lower() == ".gpkg" and not table and not parts.get("layerId"):
