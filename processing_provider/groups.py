@@ -57,25 +57,6 @@ _FIELDS = (
             "Europe/Paris. This computer's own zone is never used.",
             Reading.time_zone,
         ),
-    ),
-)
-INPUT = (
-    source("INPUT", "Trajectories or GPS points", "A line layer, a point layer or a GPX file."),
-    *_FIELDS,
-)
-INPUT_OR_FILES = (
-    source(
-        "INPUT",
-        "Layer of GPS points or lines",
-        "A point layer, a line layer, a table with coordinates or a GPX file. Leave it empty to "
-        "read files or a folder.",
-        (LINES, POINTS, TABLE),
-        optional=True,
-    ),
-    files("FILES", "Or GPS files", "GPX, CSV or GeoLife .plt files, also gzipped or zipped."),
-    folder("FOLDER", "Or a folder of them", "Every such file in this folder and those below it."),
-    *_FIELDS,
-    *advanced(
         field("X_FIELD", "Table column with x or longitude", "Empty: found by its name."),
         field("Y_FIELD", "Table column with y or latitude", "Empty: found by its name."),
         text(
@@ -90,6 +71,23 @@ INPUT_OR_FILES = (
             "Needed where the coordinates are not longitude and latitude and the input names none.",
         ),
     ),
+)
+INPUT = (
+    source("INPUT", "Trajectories or GPS points", "A line or point layer, or a GPX or CSV file."),
+    *_FIELDS,
+)
+INPUT_OR_FILES = (
+    source(
+        "INPUT",
+        "Layer of GPS points or lines",
+        "A point layer, a line layer, a table with coordinates or a GPX file. Leave it empty to "
+        "read files or a folder.",
+        (LINES, POINTS, TABLE),
+        optional=True,
+    ),
+    files("FILES", "Or GPS files", "GPX, CSV or GeoLife .plt files, also gzipped or zipped."),
+    folder("FOLDER", "Or a folder of them", "Every such file in this folder and those below it."),
+    *_FIELDS,
 )
 QUERY = source(
     "QUERY",

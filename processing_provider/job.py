@@ -106,7 +106,7 @@ class Job:
                 return read(files, progress=progress, **reading)
             if origin.path and origin.is_recording:
                 return read(origin.path, progress=progress, **reading)
-            if origin.path and origin.is_gpx and origin.table == "tracks":
+            if origin.path and origin.is_gpx and origin.table in ("tracks", "track"):
                 chosen = {feature.id() for feature in origin.features.getFeatures()}
                 return read_gpx_tracks(origin.path, chosen, progress=progress, **reading)
             features = read_layer(origin, progress.part(0, 0.7))

@@ -42,7 +42,7 @@ class Origin:
         if self.features is None:
             return True
         if self.is_gpx:
-            return self.is_whole_file and self.table not in ("routes", "route_points")
+            return self.is_whole_file and self.table not in ("route", "routes", "route_points")
         is_bare_table = (
             self.provider == "ogr" and self.features.wkbType() == Qgis.WkbType.NoGeometry
         )

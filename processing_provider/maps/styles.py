@@ -118,7 +118,8 @@ def vertices(layer: QgsVectorLayer) -> None:
         (0, marker(BLUE, 1.4), "Recorded"),
         (1, marker(RED, 1.6, "diamond"), "Interpolated"),
     ]
-    layer.setRenderer(_categorised("if(interpolated, 1, 0)", categories))
+    # The second name is a Shapefile's.
+    layer.setRenderer(_categorised("if(try(interpolated, interpolat), 1, 0)", categories))
 
 
 @style

@@ -6,7 +6,13 @@ import zipfile
 
 import pytest
 from public_data import shared
-from qgis.core import QgsDateTimeRange, QgsExpression, QgsProject, QgsVectorLayerTemporalContext
+from qgis.core import (
+    QgsDateTimeRange,
+    QgsExpression,
+    QgsProject,
+    QgsRenderContext,
+    QgsVectorLayerTemporalContext,
+)
 from qgis.PyQt.QtGui import QColor, QImage
 from qgis_helpers import column, headless_results, memory_layer, opened, parallel_lines, run
 
@@ -153,3 +159,26 @@ def test_one_trip_far_from_home_does_not_shrink_the_map(tmp_path):
     run("findroutes", INPUT=layer, PROJECT=str(tmp_path / "map.qgz"), BASEMAP=False)
     project = read_project(tmp_path / "map.qgz")
     assert project.viewSettings().defaultViewExtent().width() < 20_000
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "shp"])
+@pytest.mark.parametrize(
+    ("name", "output"),
+    [
+        *(("topoints", "OUTPUT"), ("clean", "STOPS"), ("clean", "REMOVED")),
+        *(("findroutes", "OUTPUT"), ("findroutes", "ROUTES"), ("search", "OUTPUT")),
+        ("align", "OUTPUT"),
+    ],
+)
+def test_a_saved_style_draws_every_feature(data, name, output, suffix, tmp_path):
+    path = str(tmp_path / f"out.{suffix}")
+    layer = opened(run(name, INPUT=data["raw"], QUERY=data["gpx"], **{output: path})[output])
+    context, renderer = QgsRenderContext(), layer.renderer().clone()
+    context.setExpressionContext(layer.createExpressionContext())
+    renderer.startRender(context, layer.fields())
+    drawn = []
+    for feature in layer.getFeatures():
+        context.expressionContext().setFeature(feature)
+        drawn.append(renderer.willRenderFeature(feature, context))
+    renderer.stopRender(context)
+    assert renderer.type() != "singleSymbol" and drawn and all(drawn)

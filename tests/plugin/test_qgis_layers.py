@@ -106,15 +106,18 @@ def test_selection_filter_and_unsaved_edits_are_respected(project, tmp_path):
     layer.rollBack()
 
 
-def test_a_gpx_layer_keeps_its_times_also_when_part_is_selected(project, tmp_path):
+@pytest.mark.parametrize(
+    ("part", "provider"), [("|layername=tracks", "ogr"), ("?type=track", "gpx")]
+)
+def test_a_gpx_layer_keeps_its_times_also_when_part_is_selected(part, provider, project, tmp_path):
     path = tmp_path / "two.gpx"
     path.write_text(TWO_TRACKS)
-    layer = project.addMapLayer(opened(f"{path}|layername=tracks"))
+    layer = project.addMapLayer(QgsVectorLayer(f"{path}{part}", "", provider))
     whole = run("import", INPUT=layer)["OUTPUT"]
     layer.selectByExpression("name = 'north'")
-    part = run("import", INPUT=QgsProcessingFeatureSourceDefinition(layer.id(), True))["OUTPUT"]
-    assert shapes(part) == shapes(whole)[1:]
-    assert first_time(part) == NOON
+    chosen = run("import", INPUT=QgsProcessingFeatureSourceDefinition(layer.id(), True))["OUTPUT"]
+    assert shapes(chosen) == shapes(whole)[1:]
+    assert first_time(chosen) == NOON
 
 
 def test_a_gpx_file_that_qgis_cannot_open_is_still_an_input(tmp_path):
