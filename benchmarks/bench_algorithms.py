@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.formats.write_features import line_features
-from ..core.simulate import simulate_city
+from ..core.simulation.city import simulate_city
 from .harness import print_table
 from .process import CELLS, cancel, run, save
 

@@ -11,7 +11,7 @@ import pandas as pd
 from ..core.cleaning.pipeline import clean
 from ..core.formats.files import read
 from ..core.progress import UNWATCHED
-from ..core.simulate import simulate_city, simulate_short_trips
+from ..core.simulation.city import simulate_city, simulate_short_trips
 from ..core.tracks import Tracks
 from .harness import DATA, best_time, print_table, run_peer
 

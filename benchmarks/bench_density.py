@@ -10,7 +10,7 @@ from sklearn.cluster import DBSCAN
 from ..core.clustering.density import density_labels
 from ..core.similarity.comparer import Comparer
 from ..core.similarity.settings import MEASURES
-from ..core.simulate import simulate_short_trips
+from ..core.simulation.city import simulate_short_trips
 from .harness import best_time, print_table
 
 ROUTES, MIN_SIZE = 300, 5

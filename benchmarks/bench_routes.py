@@ -13,7 +13,7 @@ from ..core.clustering.finder import Finder
 from ..core.clustering.result import summarise
 from ..core.clustering.settings import DETAILS, LINKAGES
 from ..core.progress import UNWATCHED
-from ..core.simulate import simulate_city, simulate_short_trips
+from ..core.simulation.city import simulate_city, simulate_short_trips
 from . import known_routes as known
 from .harness import DATA, print_table
 from .route_alternatives import ALTERNATIVES

@@ -7,7 +7,7 @@ route's popularity, and two layouts are shown.
 import numpy as np
 
 from ..core.similarity.search import SearchIndex
-from ..core.simulate import simulate_short_trips
+from ..core.simulation.city import simulate_short_trips
 from .harness import best_time, print_table
 
 TRIPS, QUERIES, SCANS = 500_000, 100, 3

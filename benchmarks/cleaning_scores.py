@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ..core.cleaning.pipeline import clean, fill_gaps
-from ..core.simulate import Simulation
+from ..core.simulation.city import Simulation
 from ..core.tracks import INTERPOLATED, Tracks
 
 LEAST_OVERLAP = 0.5

@@ -10,7 +10,7 @@ _NAMES = {
     "tracks": "Tracks",
     "errors": "TrajLabError InputError LimitError Cancelled",
     "progress": "Progress",
-    "simulate": "simulate_city simulate_short_trips",
+    "simulation.city": "simulate_city simulate_short_trips",
     "resampling": "resample",
     "formats.files": "read",
     "formats.frames": "from_geodataframe to_geodataframe to_points",

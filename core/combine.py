@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats, offsets_from
+from .blocks import slices
 from .errors import InputError
-from .ground import WGS84, Ground, slices, to_ground
+from .ground import WGS84, Ground, to_ground
 from .progress import UNWATCHED, Progress
 from .tracks import INTERPOLATED, Source, Tracks
 

@@ -15,6 +15,7 @@ import pyproj
 from pyproj.transformer import TransformerGroup
 
 from .arrays import Floats, Ints
+from .blocks import SLICE, slices
 from .errors import InputError
 from .progress import UNWATCHED, Progress
 from .regions import find_regions
@@ -22,7 +23,6 @@ from .regions import find_regions
 WGS84 = "EPSG:4326"
 EQUATORIAL_RADIUS = 6378137.0
 ECCENTRICITY_SQUARED = 0.00669437999014
-BLOCK = 1 << 16
 SAMPLES_A_TRACK = 7
 _SWITCHING_NETWORK = threading.Lock()
 
@@ -67,13 +67,6 @@ def _pipeline(crs: str) -> str:
     raise InputError(
         f"The CRS {parse_crs(crs).name} cannot be placed on the Earth. Reproject the data first."
     )
-
-
-def slices(count: int, progress: Progress = UNWATCHED, size: int = BLOCK) -> Iterator[slice]:
-    """Slices small enough to keep temporary arrays in the processor's cache."""
-    for start in range(0, count, size):
-        progress(start / count)
-        yield slice(start, min(start + size, count))
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +179,7 @@ def _anchors(
     counts = np.diff(offsets)
     fractions = (np.arange(SAMPLES_A_TRACK) + 0.5) / SAMPLES_A_TRACK
     anchors = np.empty((len(counts), 3))
-    for block in slices(len(counts), progress, BLOCK // SAMPLES_A_TRACK):
+    for block in slices(len(counts), progress, SLICE // SAMPLES_A_TRACK):
         samples = offsets[block, None] + (counts[block, None] * fractions).astype(np.int64)
         places = unit_vectors(*to_degrees(x[samples.ravel()], y[samples.ravel()]))
         places = np.nan_to_num(places, nan=3**-0.5).reshape(3, *samples.shape)

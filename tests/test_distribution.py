@@ -10,7 +10,7 @@ import zipfile
 
 import tomllib
 
-from trajlab.core.simulate import simulate_city
+from trajlab.core.simulation.city import simulate_city
 from trajlab.processing_provider.packages import NEEDED
 from trajlab.tools.package import PUBLISHING, ROOT, build
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
-from ..core.simulate import simulate_city
+from ..core.simulation.city import simulate_city
 from .headless import start_qgis
 
 

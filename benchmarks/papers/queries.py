@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from ...core.similarity.comparer import Comparer
-from ...core.simulate import simulate_short_trips
+from ...core.simulation.city import simulate_short_trips
 from ..harness import print_table
 from . import plots
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
 from ..arrays import Floats, Ints
-from ..ground import slices
+from ..blocks import slices
 from ..jit import kernel
 from ..progress import UNWATCHED, Progress
 from ..similarity.gaussian import similarity

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial.distance import squareform
 
 from ..arrays import Floats, Ints
-from ..ground import slices
+from ..blocks import slices
 from ..progress import Progress
 from .compared import MOST_STORED, Compared
 from .groups import components, members, sample

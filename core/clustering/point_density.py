@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Ints
-from ..ground import slices
+from ..blocks import slices
 from ..progress import Progress
 from .groups import NOISE, components
 

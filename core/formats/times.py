@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Bools, Floats, Ints
+from ..blocks import slices
 from ..errors import InputError
-from ..ground import slices
 from ..progress import UNWATCHED, Progress
 from .values import as_numbers, as_text, filled, parse_numbers, spread_sample
 

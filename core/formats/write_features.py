@@ -8,7 +8,7 @@ import pandas as pd
 import pyproj
 
 from ..arrays import Floats, Ints, offsets_from
-from ..ground import slices
+from ..blocks import slices
 from ..progress import UNWATCHED, Progress
 from ..tracks import INTERPOLATED, Tracks
 from . import schema, wkb

@@ -20,7 +20,7 @@ class Sample(Algorithm):
     PARAMETERS = (sink("OUTPUT", "Simulated recordings", "One line a recording, with its times."),)
 
     def work(self, job: "Job") -> None:
-        from ...core.simulate import simulate_city
+        from ...core.simulation.city import simulate_city
         from ..maps import styles
         from ..results import write_lines
 

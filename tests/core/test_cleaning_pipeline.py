@@ -9,7 +9,7 @@ from trajlab.core import blocks
 from trajlab.core.cleaning.pipeline import clean, fill_gaps, find_stops, remove_outliers, split
 from trajlab.core.errors import Cancelled, InputError, TrajLabError
 from trajlab.core.progress import Progress
-from trajlab.core.simulate import simulate_city
+from trajlab.core.simulation.city import simulate_city
 from trajlab.core.tracks import INTERPOLATED
 
 JOBS = pytest.mark.parametrize("job", [clean, split, remove_outliers, find_stops, fill_gaps])

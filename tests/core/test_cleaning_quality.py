@@ -9,7 +9,7 @@ from trajlab.benchmarks.cleaning_scores import fill_errors, scores, tally
 from trajlab.core.cleaning.pipeline import clean
 from trajlab.core.cleaning.settings import FILLS
 from trajlab.core.formats.files import read
-from trajlab.core.simulate import MODES, simulate_city
+from trajlab.core.simulation.city import MODES, simulate_city
 
 
 @pytest.mark.parametrize("drift", [0, 0.9])

@@ -10,7 +10,7 @@ from trajlab.core.clustering.automatic import cluster_routes
 from trajlab.core.errors import InputError
 from trajlab.core.formats.read_features import from_features
 from trajlab.core.formats.write_features import line_features
-from trajlab.core.simulate import simulate_short_trips
+from trajlab.core.simulation.city import simulate_short_trips
 from trajlab.core.tracks import Tracks
 
 

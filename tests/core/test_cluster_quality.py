@@ -17,7 +17,7 @@ from trajlab.core.errors import InputError
 from trajlab.core.progress import UNWATCHED
 from trajlab.core.similarity.comparer import Comparer
 from trajlab.core.similarity.matrix import distance_matrix
-from trajlab.core.simulate import simulate_city
+from trajlab.core.simulation.city import simulate_city
 from trajlab.core.tracks import Tracks
 
 LABELS = np.array([1, 1, 1, 2, 2, 2, 2, 1, 3, 0, 0, 0])

@@ -22,7 +22,7 @@ from trajlab.core.clustering.automatic import cluster_routes
 from trajlab.core.errors import Cancelled, InputError
 from trajlab.core.progress import Progress
 from trajlab.core.similarity.settings import MEASURES
-from trajlab.core.simulate import simulate_city, simulate_short_trips
+from trajlab.core.simulation.city import simulate_city, simulate_short_trips
 from trajlab.core.tracks import Tracks
 
 

@@ -15,7 +15,7 @@ from trajlab.core.similarity.align import align
 from trajlab.core.similarity.distances import distances
 from trajlab.core.similarity.matrix import distance_matrix
 from trajlab.core.similarity.search import SearchIndex, search
-from trajlab.core.simulate import simulate_short_trips
+from trajlab.core.simulation.city import simulate_short_trips
 from trajlab.core.tracks import Tracks
 
 planar = Tracks.from_arrays

@@ -4,7 +4,7 @@ import shapely
 
 from trajlab.core.errors import InputError
 from trajlab.core.formats.files import read
-from trajlab.core.simulate import simulate_city, simulate_short_trips
+from trajlab.core.simulation.city import simulate_city, simulate_short_trips
 
 
 def off_path(simulation):

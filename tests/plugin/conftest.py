@@ -2,7 +2,7 @@ import pytest
 from qgis_helpers import run
 from tile_server import TileServer
 
-from trajlab.core.simulate import simulate_city
+from trajlab.core.simulation.city import simulate_city
 from trajlab.tools.headless import start_qgis
 
 

@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from . import simulate_streets as streets
-from . import simulate_travel as travel
-from .arrays import Bools, Floats, Ints, offsets_from
-from .errors import InputError
-from .ground import to_ground
-from .tracks import Source, Tracks
+from ..arrays import Bools, Floats, Ints, offsets_from
+from ..errors import InputError
+from ..ground import to_ground
+from ..tracks import Source, Tracks
+from . import streets, travel
 
 # Usual metres a second, and the least and most blocks in a route.
 MODES = {"drive": (11.0, 10, 18), "ride": (5.0, 6, 11), "walk": (1.4, 3, 5)}

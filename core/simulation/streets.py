@@ -5,8 +5,8 @@ A path is five corners, in blocks west and north of State and Madison; legs may 
 
 import numpy as np
 
-from .arrays import Floats, Ints
-from .errors import InputError
+from ..arrays import Floats, Ints
+from ..errors import InputError
 
 BLOCK = 811.0  # metres between main streets: half a mile, as it was surveyed
 CORNERS = 5

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, offsets_from, ranges
+from ..arrays import Bools, Floats, Ints, offsets_from, ranges
 
 FIRST_DAY = 1_714_971_600  # Monday 6 May 2024, midnight in Chicago
 HOUR = 3600
