@@ -188,7 +188,7 @@ def _anchors(
     return anchors
 
 
-def _groups(labels: Ints) -> Iterator[tuple[int, Ints | slice]]:
+def _groups(labels: np.ndarray) -> Iterator[tuple[int, Ints | slice]]:
     """Each label that occurs, in rising order, and where."""
     if labels.min() == labels.max():
         yield int(labels[0]), slice(None)

@@ -23,8 +23,8 @@ class Points(NamedTuple):
     @classmethod
     def of(cls, tracks: Tracks, points: Ints) -> "Points":
         track = np.searchsorted(tracks.offsets, points, side="right") - 1
-        columns = (column[points] for column in (tracks.x, tracks.y, tracks.t, tracks.row))
-        return cls(origins(tracks)[track], *columns)
+        x, y, t = (column[points] for column in (tracks.x, tracks.y, tracks.t))
+        return cls(origins(tracks)[track], x, y, t, tracks.row[points])
 
 
 class Stops(NamedTuple):
@@ -33,7 +33,7 @@ class Stops(NamedTuple):
     place: Points
     start: Floats
     end: Floats
-    count: Ints
+    fixes: Ints
 
 
 def origins(tracks: Tracks) -> Ints:

@@ -1,6 +1,7 @@
 """Filling the stretches where fixes are missing."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def fill(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
     made = after + np.arange(len(gap))
     recorded = np.ones(len(wait) + len(gap), bool)
     recorded[made] = False
-    columns = {}
+    columns: dict[str, Any] = {}
     for name, values in new.items():
         columns[name] = np.empty(len(recorded), values.dtype)
         columns[name][recorded], columns[name][made] = getattr(tracks, name), values

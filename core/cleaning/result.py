@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,7 +66,7 @@ def _join(raw: Tracks, parts: list[Tracks], origin: Ints) -> Tracks:
     offsets = offsets_from(np.concatenate([part.counts for part in parts]))
     pieces = {name: [getattr(part, name) for part in parts] for name in ("x", "y", "t", "z", "row")}
     parts.clear()
-    columns = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
+    columns: dict[str, Any] = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
     table = _table(raw.table, origin)
     return replace(raw, **columns, offsets=offsets, table=table, region=raw.region[origin])
 
@@ -107,7 +108,8 @@ class _Places:
 
     def ids(self, origin: Ints, t: Floats) -> pd.api.extensions.ExtensionArray:
         """The piece that had begun by then, or else the first; the input's id if none is left."""
-        first, end = (np.searchsorted(self.origin, origin, side) for side in ("left", "right"))
+        first = np.searchsorted(self.origin, origin)
+        end = np.searchsorted(self.origin, origin, side="right")
         piece = np.where(end > first, first, len(self.origin) + origin)
         several = np.flatnonzero(end - first > 1)
         if len(several):

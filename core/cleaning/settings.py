@@ -35,7 +35,7 @@ class Cleaning:
     def __post_init__(self) -> None:
         for name, unit in _UNITS.items():
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, Real) and value > 0):
+            if value is not None and not (isinstance(value, Real) and float(value) > 0):
                 raise InputError(f"{name.upper()} must be above 0 {unit}, or empty, not {value}.")
         if self.stop_eps == math.inf:
             raise InputError("STOP_EPS must be a finite number of metres, or empty.")

@@ -32,7 +32,7 @@ def cut_trips(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
     found.notes["Cuts at stops longer than MAX_STOP"] += len(first)
     if settings.split_field is not None:
         changes = _changes(tracks, settings.split_field)
-        found.notes["Cuts where SPLIT_FIELD changes"] += changes.sum()
+        found.notes["Cuts where SPLIT_FIELD changes"] += int(changes.sum())
         cut |= changes
     cut[tracks.offsets[:-1]] = True
     starts = np.flatnonzero(cut)

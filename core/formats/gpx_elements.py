@@ -57,7 +57,7 @@ class Elements:
 def flatten(roots: Sequence[Any], progress: Progress) -> Elements:
     codes: dict[Any, int] = defaultdict(count().__next__)
     names: list[str] = []
-    steps = []
+    steps: list[tuple[Any, ...]] = []
     remaining = chain.from_iterable(root.iter() for root in roots)
     while elements := list(islice(remaining, ELEMENTS_A_STEP)):
         progress(len(steps) / (len(steps) + 20))

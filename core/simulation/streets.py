@@ -80,7 +80,7 @@ def _branch(trunk: Floats, route: Floats, size: int) -> Floats:
 
 def _streets(route: Floats) -> set[tuple[float, ...]]:
     """Each block that a route travels along, with its direction."""
-    streets = set()
+    streets: set[tuple[float, ...]] = set()
     for (x, y), leg in zip(route.tolist(), np.diff(route, axis=0), strict=False):
         dx, dy = np.sign(leg).tolist()
         streets |= {(x + k * dx, y + k * dy, dx, dy) for k in range(int(np.abs(leg).sum()))}

@@ -134,7 +134,8 @@ def add_spikes(rng: np.random.Generator, x: Floats, y: Floats, rate: float) -> B
     """Throw this share of the fixes far off, in place, and say which."""
     spike = rng.random(len(x)) < rate
     count = np.count_nonzero(spike)
-    reach = np.exp(rng.uniform(*np.log(SPIKE_METRES), count))
+    least, most = np.log(SPIKE_METRES)
+    reach = np.exp(rng.uniform(least, most, count))
     angle = rng.uniform(0, 2 * np.pi, count)
     x[spike] += reach * np.cos(angle)
     y[spike] += reach * np.sin(angle)

@@ -1,5 +1,6 @@
 """Attribute values between QGIS, Arrow and pandas."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -19,7 +20,7 @@ ARROW_TYPES = {
     Kind.QTime: pa.time32("ms"),
     Kind.QByteArray: pa.binary(),
 }
-FROM_QT = {
+FROM_QT: dict[type, Callable[[Any], Any]] = {
     QVariant: lambda null: None,
     QDate: lambda date: date.toPyDate() if date.isValid() else None,
     QTime: lambda time: time.toPyTime() if time.isValid() else None,

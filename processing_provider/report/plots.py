@@ -52,7 +52,7 @@ def raw_against_cleaned(scores: pd.DataFrame) -> Html:
                     rows["eps"], rows[f"{side}_{name}"], line, color=colour, ms=4, label=label
                 )
         axes.set(title=title, xlabel="eps", xscale="log" if scores["eps"].min() > 0 else "linear")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right", frameon=False)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return _embedded(figure, "Scores by eps, raw beside cleaned")
 
 
