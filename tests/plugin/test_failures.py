@@ -23,6 +23,10 @@ from qgis_helpers import (
     run_headless,
 )
 
+from trajlab.benchmarks.process import save
+from trajlab.core import simulate_short_trips
+from trajlab.core.formats.write_features import line_features
+
 
 def table(path, name):
     return f"ogr:dbname='{path}' table=\"{name}\" (geom)"
@@ -150,3 +154,14 @@ def test_a_half_written_temporary_layer_is_not_loaded(data):
     given = {"INPUT": data["raw"], "OUTPUT": QgsProcessingOutputLayerDefinition("memory:", project)}
     assert not algorithm("topoints").run(given, context, feedback)[1]
     assert not context.layersToLoadOnCompletion()
+
+
+def test_a_job_too_large_for_any_machine_is_refused_with_the_alternative(tmp_path):
+    trips = simulate_short_trips(400_000, 5, points=4).tracks
+    layer = str(save(line_features(trips), tmp_path / "many.gpkg"))
+    for name, alternative in {
+        "ahc": "dbscan",
+        "bisect": "dbscan",
+        "distances": "MAX_DISTANCE",
+    }.items():
+        assert alternative.lower() in refusal(name, INPUT=layer, SPACING=0).lower()

@@ -7,6 +7,7 @@ import re
 import pytest
 from qgis.core import (
     QgsCoordinateReferenceSystem,
+    QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
@@ -15,6 +16,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 from qgis_helpers import (
+    algorithm,
     column,
     contents,
     memory_layer,
@@ -232,3 +234,24 @@ def test_timed_and_untimed_tracks_share_a_layer(suffix, tmp_path):
     path.write_text(re.sub("<time>.*?</time>", "<ele>3</ele>", TWO_TRACKS, count=2))
     written = run("import", INPUT=str(path), OUTPUT=str(tmp_path / f"out.{suffix}"))["OUTPUT"]
     assert set(column(run("import", INPUT=written)["OUTPUT"], "duration_s")) == {None, 10}
+
+
+@pytest.mark.parametrize("output", ["{}", "ogr:dbname='{}' table=\"out\" (geom)"])
+def test_running_again_updates_the_layer_in_the_project_and_its_file(output, project, tmp_path):
+    def cluster(count):
+        context = QgsProcessingContext()
+        context.setProject(project)
+        given = {
+            "INPUT": parallel_lines(count, 10),
+            "CLUSTERS": 2,
+            "OUTPUT": output.format(tmp_path / "out.gpkg"),
+        }
+        return algorithm("ahc").run(given, context, QgsProcessingFeedback())[0]["OUTPUT"]
+
+    shown = project.addMapLayer(opened(cluster(4)))
+    uri = cluster(6)
+    assert len(column(shown, "cluster_id")) == 6
+    project.clear()
+    again = opened(uri)
+    assert again.renderer().categories()[0].label().startswith("Route 1")
+    assert again.featureCount() == 6
