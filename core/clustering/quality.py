@@ -7,7 +7,8 @@ from scipy.spatial.distance import squareform
 
 from ..arrays import Floats, Ints
 from ..progress import Progress
-from .compared import Distances, Stored
+from ..similarity.preparing import USUAL_STEPS
+from .compared import MOST_STORED, Distances, Stored
 from .groups import NOISE, members, sample
 
 PAIRS = 1_000_000  # compared within all clusters together, before samples take over
@@ -69,8 +70,10 @@ def silhouettes(own: Floats, other: Floats) -> Floats:
 def _sample_size(distances: Distances, sizes: Ints) -> int:
     if isinstance(distances, Stored):
         return len(distances.square)
-    most = int(sizes.max())
-    while most > LEAST_SAMPLE and np.sum(np.minimum(sizes, most) ** 2) > 2 * PAIRS:
+    most, pairs = int(sizes.max()), float(PAIRS)
+    if len(distances) > MOST_STORED:  # a pair costs the square of its points
+        pairs *= min(USUAL_STEPS / float(distances.shapes.counts.mean()), 1) ** 2
+    while most > LEAST_SAMPLE and np.sum(np.minimum(sizes, most) ** 2) > 2 * pairs:
         most = max(most * 3 // 4, LEAST_SAMPLE)
     return max(most, LEAST_SAMPLE)
 
