@@ -10,7 +10,10 @@ Bools = NDArray[np.bool_]
 
 def offsets_from(counts: ArrayLike) -> Ints:
     """Where runs of these lengths start when laid end to end, and where the last one ends."""
-    return np.concatenate(([0], np.cumsum(counts, dtype=np.int64)))
+    counts = np.asarray(counts, np.int64)
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    counts.cumsum(out=offsets[1:])
+    return offsets
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:

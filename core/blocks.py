@@ -14,8 +14,8 @@ SLICE = 1 << 16
 
 def blocks(offsets: Ints, progress: Progress) -> Iterator[tuple[int, int]]:
     """The first track, and the one past the last, of blocks of about `BLOCK_POINTS` points."""
-    starts = np.searchsorted(offsets, np.arange(0, offsets[-1], BLOCK_POINTS))
-    for first, end in pairwise(np.unique(np.append(starts, len(offsets) - 1)).tolist()):
+    starts = offsets.searchsorted(np.arange(0, offsets[-1], BLOCK_POINTS)).tolist()
+    for first, end in pairwise(sorted({*starts, len(offsets) - 1})):
         progress(offsets[first] / offsets[-1])
         yield first, end
     progress(1.0)

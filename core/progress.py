@@ -17,7 +17,7 @@ class Progress:
 
     def part(self, start: float, end: float) -> "Progress":
         """The progress of a phase that covers `start` to `end` of this work."""
-        return replace(self, callback=lambda done: self.callback(start + done * (end - start)))
+        return Progress(lambda done: self.callback(start + done * (end - start)), self.log)
 
     def muted(self) -> "Progress":
         """Cancels and advances like this one, but says nothing: for trial runs."""

@@ -178,7 +178,7 @@ def flat_columns(arrays: Sequence[ArrayLike]) -> tuple[Floats, Ints]:
         raise InputError("Give each track as an (n, 2) or (n, 3) array with at least one row.")
     offsets = offsets_from([len(part) for part in parts])
     columns = np.full((3, offsets[-1]), np.nan)
-    for part, start in zip(parts, offsets, strict=False):
+    for part, start in zip(parts, offsets.tolist(), strict=False):
         columns[: part.shape[1], start : start + len(part)] = part.T
     if not np.isfinite(columns[:2]).all():
         raise InputError("A track has NaN or infinite coordinates. Remove those points.")

@@ -17,7 +17,7 @@ def tiles(rows: Ints, columns: Ints | None, side: int) -> Iterator[tuple[Ints, I
 
     Without `columns`, each pair of `rows` comes once.
     """
-    down = np.argsort(rows, kind="stable")
+    down = rows.argsort(kind="stable")
     across = down if columns is None else np.argsort(columns, kind="stable")
     # A narrow table gets longer tiles.
     height = side * max(side // max(len(across), 1), 1)
@@ -31,6 +31,6 @@ def tiles(rows: Ints, columns: Ints | None, side: int) -> Iterator[tuple[Ints, I
             wanted = j > (i if columns is None else np.full_like(i, -1))
             full = wanted.all(axis=2, keepdims=True)
             # Ragged batches go last, so that they do not put the others out of step.
-            at = np.concatenate((np.flatnonzero(wanted & full), np.flatnonzero(wanted & ~full)))
+            at = np.concatenate([(wanted & kind).ravel().nonzero()[0] for kind in (full, ~full)])
             group, row = np.divmod(at // LANES, len(i))
             yield down[start + row], across[j.ravel()[group * LANES + at % LANES]]
