@@ -170,9 +170,14 @@ class Algorithm(Described):
 
 def _import_machinery() -> tuple[Any, Any]:
     """A second or so the first time, so it is done where Cancel can leave it."""
-    from .job import Job
-    from .outputs import Outputs
-
+    try:
+        from .job import Job
+        from .outputs import Outputs
+    except (ImportError, SystemError) as error:  # the second is numba's, with the wrong numpy
+        raise TrajLabError(
+            f"A Python package of this QGIS is broken or too old: {error}. Update or remove it, "
+            'then run "Install missing packages".'
+        ) from None
     return Job, Outputs
 
 

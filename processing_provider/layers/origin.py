@@ -96,7 +96,8 @@ def origin_of(
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     path, table = Path(parts["path"]) if parts.get("path") else None, parts.get("layerName") or None
     if path and path.suffix.lower() == ".gpkg" and not table and not parts.get("layerId"):
-        table = QgsProviderRegistry.instance().querySublayers(str(path))[0].name()
+        tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(path))
+        table = next((each.name() for each in tables if each.layerNumber() == 0), None)
     return Origin(
         path=path,
         table=table,

@@ -255,3 +255,12 @@ def test_running_again_updates_the_layer_in_the_project_and_its_file(output, pro
     again = opened(uri)
     assert again.renderer().categories()[0].label().startswith("Route 1")
     assert again.featureCount() == 6
+
+
+def test_a_geopackage_of_several_tables_gives_the_one_that_qgis_shows(tmp_path):
+    path = tmp_path / "several.gpkg"
+    for name, count in {"zebra": 2, "antelope": 3}.items():
+        output = f"ogr:dbname='{path}' table=\"{name}\" (geom)"
+        run("import", INPUT=parallel_lines(count, 10), OUTPUT=output)
+    for uri in (str(path), f"{path}|layername=antelope"):
+        assert shapes(run("import", INPUT=uri)["OUTPUT"]) == shapes(uri)
