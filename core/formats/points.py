@@ -47,7 +47,7 @@ def read_table(
     x, y = (as_numbers(frame[field]) for field in fields)
     for field, values, letter in zip(fields, (x, y), "WS", strict=True):
         progress(0)
-        if np.isnan(values).all():
+        if not np.isfinite(values).any():
             raise InputError(
                 f"The column {field!r} holds no numbers. Coordinates must be decimal numbers, "
                 "such as -87.63. Convert them, or set X_FIELD and Y_FIELD to other columns."

@@ -7,7 +7,7 @@ from trajlab.core.formats.files import read
 
 
 def test_every_gpx_file_gives_its_points_or_the_cause():
-    for file in pd.read_csv(shared("data/gpx/INDEX.csv")).fillna("").itertuples():
+    for file in pd.read_csv(shared("data/gpx/INDEX.csv")).fillna({"flags": ""}).itertuples():
         path = shared(f"data/gpx/{file.file}")
         if max(file.trkpt, file.rtept) < 2 and "xml_error" not in file.flags:
             with pytest.raises(InputError, match=r"only waypoints|no points|single point"):

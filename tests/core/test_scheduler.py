@@ -25,6 +25,12 @@ distributed = pytest.importorskip("distributed")
 
 TRIPS = traffic(90)
 WITH_TRAJLAB = str(Path(trajlab.__file__).parents[1])
+# On a stock QGIS, numpy's companions are in the profile and not beside Python.
+LIBRARIES = [
+    path
+    for path in os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if path and not Path(path, "trajlab").exists()
+]
 
 
 def closed_address():
@@ -42,7 +48,11 @@ class Dask:
         process = subprocess.Popen(
             [sys.executable, "-m", "dask", *arguments, *quiet],
             cwd=self.folder,
-            env={**os.environ, "PYTHONPATH": path, "DASK_TEMPORARY_DIRECTORY": str(self.folder)},
+            env={
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join([path, *LIBRARIES] if path else []),
+                "DASK_TEMPORARY_DIRECTORY": str(self.folder),
+            },
             stderr=subprocess.DEVNULL,
         )
         self.processes.append(process)
