@@ -32,10 +32,7 @@ def main() -> None:
     parameters = {
         "FOLDER" if path.is_dir() else "INPUT": str(path.resolve()),
         **{name: str(folder / file) for name, file in files.items()},
-        **{
-            name: f"ogr:dbname='{package}' table=\"{table}\" (geom)"
-            for name, table in tables.items()
-        },
+        **{name: f"{package}|layername={table}" for name, table in tables.items()},
         **dict(setting.split("=", 1) for setting in arguments.settings),
     }
     run(parameters)

@@ -86,8 +86,9 @@ class RemoveOutliers(_CleaningAlgorithm):
 class Stops(_CleaningAlgorithm):
     """Finds where trajectories stand still, and takes those points out.
 
-    The method is CB-SMoT, adapted to the jitter of real receivers. Slow travel is not a stop.
-    Use Find hotspots on the stops to see where they gather.
+    A stop is a place where much more time is spent than passing through would take, so slow travel
+    is not one. Give the reach of a stop to use CB-SMoT as published instead. Use Find hotspots on
+    the stops to see where they gather.
     """
 
     ID, TITLE, FUNCTION = "stops", "Find stops", "find_stops"

@@ -1,6 +1,7 @@
 """Bad input, cancelling, and what is left afterwards."""
 
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -165,3 +166,12 @@ def test_a_job_too_large_for_any_machine_is_refused_with_the_alternative(tmp_pat
         "distances": "MAX_DISTANCE",
     }.items():
         assert alternative.lower() in refusal(name, INPUT=layer, SPACING=0).lower()
+
+
+@pytest.mark.parametrize("name", ["findroutes", "distances", "search", "dbscan", "ahc", "assign"])
+def test_a_scheduler_that_is_not_there_is_named(name, data):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        others = {"QUERY": data["routes"], "KNOWN_ROUTES": data["routes"]}
+        assert address in refusal(name, INPUT=data["trips"], SCHEDULER=address, **others)

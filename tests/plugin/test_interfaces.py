@@ -1,5 +1,7 @@
 """Every algorithm gives the same result through every way of running it."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -102,3 +104,13 @@ def test_the_example_models_give_styled_results(way, data, tmp_path):
     assert "Silhouette" in report.read_text(encoding="utf-8")
     for path in (files["trips"], files["routes"], matched):
         assert opened(path).renderer().classAttribute() == "cluster_id"
+
+
+def test_the_demo_writes_a_map_and_says_where(data, tmp_path):
+    folder = tmp_path / "Zoë's maps"
+    command = [sys.executable, "-m", "trajlab.tools.demo", data["folder"], "--into", folder]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    for name in ("routes.gpkg", "routes.qgz", "routes.png", "report.html"):
+        assert (folder / name).is_file() and name in done.stdout
+    assert opened(f"{folder / 'routes.gpkg'}|layername=routes").featureCount() == 4
