@@ -41,7 +41,9 @@ class Menu:
 
     def _add(self, text: str, icon: str, act: Callable[[], None]) -> QAction:
         action = QAction(QIcon(str(ICONS / f"{icon}.svg")), text, self._iface.mainWindow())
-        action.triggered.connect(lambda: offer_to_install() if packages.missing() else act())
+        action.triggered.connect(
+            lambda: offer_to_install(missing) if (missing := packages.missing()) else act()
+        )
         self._iface.addPluginToMenu(TITLE, action)
         return action
 

@@ -20,3 +20,8 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
     """`arange(start, start + count)` for each pair, joined."""
     offsets = offsets_from(counts)
     return np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
+
+
+def run_of(offsets: Ints, indices: Ints) -> Ints:
+    """The run that each index of the flat array lies in."""
+    return np.searchsorted(offsets, indices, side="right") - 1

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, Ints, offsets_from, ranges
+from .arrays import Bools, Floats, Ints, offsets_from, ranges, run_of
 from .errors import InputError
 from .ground import Ground
 
@@ -80,6 +80,11 @@ class Tracks:
     @property
     def ids(self) -> np.ndarray:
         return self.table["trajectory_id"].to_numpy(object)
+
+    @property
+    def crs(self) -> str | None:
+        """The input's; None for plain planar data."""
+        return self.source.ground.crs if self.source else None
 
     @property
     def counts(self) -> Ints:
@@ -166,7 +171,7 @@ class Tracks:
         x, y = self.source.x[self.row], self.source.y[self.row]
         made = np.flatnonzero(self.row == INTERPOLATED)
         if len(made):
-            track = np.searchsorted(self.offsets, made, side="right") - 1
+            track = run_of(self.offsets, made)
             x[made], y[made] = self.to_crs(self.x[made], self.y[made], track)
         return x, y
 

@@ -115,11 +115,11 @@ class Algorithm(Described):
         self, given: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> bool:
         """Reads the parameters on the main thread, which owns the layers."""
-        if packages.missing():
-            offer_to_install()
         self._refusal: Exception | None = None
         try:
-            packages.require()
+            if missing := packages.missing():
+                offer_to_install(missing)
+                raise packages.refusal(missing)
             self._values = {each.name: each.value(given, context) for each in self.PARAMETERS}
         except (TrajLabError, QgsProcessingException) as error:
             self._refusal = error  # raised here, it would reach a script without its text

@@ -7,7 +7,7 @@ from qgis.PyQt.QtCore import QThread
 from . import packages
 
 
-def offer_to_install() -> None:
+def offer_to_install(missing: list[str]) -> None:
     if qgis.utils.iface is None or QThread.currentThread() != QgsApplication.instance().thread():
         return
     import processing
@@ -15,7 +15,7 @@ def offer_to_install() -> None:
 
     bar = qgis.utils.iface.messageBar()
     message = bar.createMessage(
-        "TrajLab", f"These packages are missing: {packages.names(packages.missing())}."
+        "TrajLab", f"These packages are missing: {packages.names(missing)}."
     )
 
     def install() -> None:

@@ -45,10 +45,9 @@ def names(requirements: list[str]) -> str:
     return ", ".join(requirement.partition(">")[0] for requirement in requirements)
 
 
-def require() -> None:
-    if lacking := missing():
-        raise TrajLabError(
-            f"TrajLab needs Python packages that this QGIS lacks: {names(lacking)}. To put them in "
-            'your profile, run "Install missing packages" under TrajLab in the Toolbox, or '
-            '"qgis_process run trajlab:install".'
-        )
+def refusal(lacking: list[str]) -> TrajLabError:
+    return TrajLabError(
+        f"TrajLab needs Python packages that this QGIS lacks: {names(lacking)}. To put them in "
+        'your profile, run "Install missing packages" under TrajLab in the Toolbox, or '
+        '"qgis_process run trajlab:install".'
+    )

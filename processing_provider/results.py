@@ -21,10 +21,6 @@ if TYPE_CHECKING:
     from ..core.clustering.result import Clustering
 
 
-def crs_of(tracks: Tracks) -> str | None:
-    return tracks.source.ground.crs if tracks.source else None
-
-
 def write_lines(job: Job, tracks: Tracks, style: Style | None = None) -> None:
     job.write("OUTPUT", partial(line_features, tracks), style or styles.trajectories(len(tracks)))
 
@@ -35,7 +31,7 @@ def write_places(job: Job, name: str, places: pd.DataFrame, crs: str | None, sty
 
 def write_findings(job: Job, cleaned: "Cleaned") -> None:
     """What cleaning found and counted, apart from the trajectories themselves."""
-    crs = crs_of(cleaned.tracks)
+    crs = cleaned.tracks.crs
     if job.wants("STOPS"):
         write_places(job, "STOPS", cleaned.stops, crs, styles.stops(cleaned.stops["duration_s"]))
     if job.wants("REMOVED"):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, run_of
 from ..tracks import Tracks
 
 
@@ -22,7 +22,7 @@ class Points(NamedTuple):
 
     @classmethod
     def of(cls, tracks: Tracks, points: Ints) -> "Points":
-        track = np.searchsorted(tracks.offsets, points, side="right") - 1
+        track = run_of(tracks.offsets, points)
         x, y, t = (column[points] for column in (tracks.x, tracks.y, tracks.t))
         return cls(origins(tracks)[track], x, y, t, tracks.row[points])
 

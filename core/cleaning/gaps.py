@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Ints, ranges
+from ..arrays import Ints, ranges, run_of
 from ..memory import require_memory
 from ..resampling import BYTES_A_POINT
 from ..tracks import INTERPOLATED, Tracks
@@ -27,7 +27,7 @@ def fill(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
     most = max_gaps(tracks, settings, found, interval)
     wait = waits(tracks)
     ends = np.flatnonzero(wait > np.repeat(least, tracks.counts))
-    ends = ends[wait[ends] <= most[np.searchsorted(tracks.offsets, ends, side="right") - 1]]
+    ends = ends[wait[ends] <= most[run_of(tracks.offsets, ends)]]
     counts = _counts(tracks, ends)
     ends, counts = ends[counts > 0], counts[counts > 0]
     if not len(ends):

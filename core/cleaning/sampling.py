@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, run_of
 from ..jit import kernel
 from ..tracks import Tracks
 
@@ -39,7 +39,7 @@ def steps_around(tracks: Tracks, points: Ints, reach: int) -> tuple[Floats, Floa
 
     That step itself is the middle column. Past the ends of a track they are NaN.
     """
-    track = np.searchsorted(tracks.offsets, points, side="right") - 1
+    track = run_of(tracks.offsets, points)
     steps = np.full((2, len(points), 2 * reach + 1), np.nan)
     _steps_around(tracks.x, tracks.y, tracks.t, tracks.offsets, points, track, steps)
     return steps[0], steps[1]

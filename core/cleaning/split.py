@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, run_of
 from ..errors import InputError
 from ..progress import Progress
 from ..tracks import INTERPOLATED, Tracks
@@ -36,7 +36,7 @@ def cut_trips(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
         cut |= changes
     cut[tracks.offsets[:-1]] = True
     starts = np.flatnonzero(cut)
-    parents = np.searchsorted(tracks.offsets, starts, side="right") - 1
+    parents = run_of(tracks.offsets, starts)
     return regroup(tracks, slice(None), np.append(starts, len(cut)), parents)
 
 
@@ -93,7 +93,7 @@ def _long_stops(
     tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats
 ) -> tuple[Ints, Ints]:
     first, last = stop_ends(found.still)
-    track = np.searchsorted(tracks.offsets, first, side="right") - 1
+    track = run_of(tracks.offsets, first)
     seconds = tracks.t[last] - tracks.t[first]
     rests = seconds > MAX_STOP
     resting = np.bincount(track[rests], seconds[rests], len(tracks))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 
-from ..arrays import Floats, Ints, offsets_from, ranges
+from ..arrays import Floats, Ints, offsets_from, ranges, run_of
 from ..errors import InputError
 from ..progress import UNWATCHED, Progress
 from ..similarity.comparer import Comparer
@@ -105,7 +105,7 @@ def same_trips(raw: Tracks, cleaned: Tracks, progress: Progress) -> tuple[Tracks
             f"{len(cleaned) - len(kept):,} cleaned trips."
         )
     firsts, counts = firsts[kept], counts[kept]
-    parents = np.searchsorted(raw.offsets, points[firsts], side="right") - 1
+    parents = run_of(raw.offsets, points[firsts])
     paired = raw.regroup(points[ranges(firsts, counts)], offsets_from(counts), parents)
     return paired, cleaned.take(kept)
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Bools, Ints, offsets_from, ranges
+from ..arrays import Bools, Ints, offsets_from, ranges, run_of
 from ..tracks import make_room
 from .values import as_text
 
@@ -48,7 +48,7 @@ def write_ranges(flagged: Bools, offsets: Ints) -> pd.Series:
     before, after = np.r_[False, flagged[:-1]], np.r_[flagged[1:], False]
     before[offsets[:-1]] = after[offsets[1:] - 1] = False
     first, last = np.flatnonzero(flagged & ~before), np.flatnonzero(flagged & ~after)
-    line = np.searchsorted(offsets, first, side="right") - 1
+    line = run_of(offsets, first)
     ends = (pa.array(vertex - offsets[line]).cast(pa.string()) for vertex in (first, last))
     counts = np.bincount(line, minlength=len(offsets) - 1)
     runs = pc.binary_join_element_wise(*ends, "-")

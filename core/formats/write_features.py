@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyproj
 
-from ..arrays import Floats, Ints, offsets_from
+from ..arrays import Floats, Ints, offsets_from, run_of
 from ..blocks import slices
 from ..progress import UNWATCHED, Progress
 from ..tracks import INTERPOLATED, Tracks
@@ -27,13 +27,12 @@ def line_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
     start, end = tracks.start_times, tracks.end_times
     values = as_datetimes(start), as_datetimes(end), end - start, lengths(tracks), tracks.counts
     derived = dict(zip(schema.LINE_FIELDS, values, strict=True))
-    if (tracks.row == INTERPOLATED).any():
-        flagged = tracks.row == INTERPOLATED
+    if (flagged := tracks.row == INTERPOLATED).any():
         derived[schema.INTERPOLATED_RANGES] = schema.write_ranges(flagged, tracks.offsets)
     progress(0.2)
 
     x, y = tracks.coordinates()
-    crs, offsets = _crs(tracks), tracks.offsets
+    crs, offsets = tracks.crs, tracks.offsets
     x, z, m = unwrap(x, offsets, crs) if crs else x, tracks.z, tracks.t
     if (tracks.counts == 1).any():  # a line needs two vertices
         times = np.where(tracks.counts == 1, 2, 1)
@@ -68,7 +67,7 @@ def vertex_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
     x, y = tracks.coordinates()
     z, m = _known(tracks.z), _known(tracks.t)
     vertices = wkb.Vertices(x, y, z, m, np.arange(len(x) + 1), False)
-    return Features(frame, *wkb.encode(vertices, progress.part(0.8, 1)), _crs(tracks))
+    return Features(frame, *wkb.encode(vertices, progress.part(0.8, 1)), tracks.crs)
 
 
 def place_features(frame: pd.DataFrame, crs: str | None) -> Features:
@@ -128,7 +127,7 @@ def _geodesics(tracks: Tracks, origin: Ints, to: Ints, progress: Progress) -> tu
     bearing, metres = np.empty(len(to)), np.empty(len(to))
     earth = pyproj.Geod(ellps="WGS84")
     for block in slices(len(to), progress):
-        region = tracks.region[np.searchsorted(tracks.offsets, to[block], side="right") - 1]
+        region = tracks.region[run_of(tracks.offsets, to[block])]
         a, b = (ground.to_degrees(x[i], y[i], region) for i in (origin[block], to[block]))
         bearing[block], _, metres[block] = earth.inv(*a, *b)
     return bearing, metres
@@ -152,7 +151,3 @@ def _at_rows(column: pd.Series, rows: Ints) -> pd.Series:
 
 def _known(values: Floats) -> Floats | None:
     return None if np.isnan(values).all() else values
-
-
-def _crs(tracks: Tracks) -> str | None:
-    return tracks.source.ground.crs if tracks.source else None

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Floats, Ints, offsets_from
+from ..arrays import Bools, Floats, Ints, offsets_from, run_of
 from ..errors import InputError
 from ..ground import to_ground
 from ..tracks import Source, Tracks
@@ -110,7 +110,7 @@ def simulate_city(
     leaves = travel.departures(rng, route)
     tracks, true_paths = _georeference(x, y, np.repeat(leaves, counts) + elapsed, counts, paths)
     edges = timetable.clock[timetable.stop_knots[:, None] + [0, 1]]
-    trip = np.searchsorted(timetable.offsets, timetable.stop_knots, side="right") - 1
+    trip = run_of(timetable.offsets, timetable.stop_knots)
     true_stops = _stop_table(tracks.ids[trip], edges + (leaves - timetable.starts)[trip, None])
     stopped = np.searchsorted(edges.ravel(), clock) % 2 == 1
     return Simulation(tracks, route, np.array(modes)[kind], true_paths, spike, stopped, true_stops)

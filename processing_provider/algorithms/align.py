@@ -28,11 +28,10 @@ class Align(Algorithm):
         from ...core.formats.write_features import link_features
         from ...core.similarity.align import align
         from ..maps import styles
-        from ..results import crs_of
 
         tracks, queries = job.read(), job.read("QUERY")
         with job.phase("Aligning", 0.7) as progress:
             aligned = align(tracks, queries, progress=progress, **job.comparing())
         job.note(aligned.comparison)
         style = styles.links(aligned.links["cost"])
-        job.write("OUTPUT", lambda _: link_features(aligned.links, crs_of(tracks)), style)
+        job.write("OUTPUT", lambda _: link_features(aligned.links, tracks.crs), style)
