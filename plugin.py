@@ -7,7 +7,7 @@ from qgis.core import QgsApplication
 from .processing_provider.provider import Provider
 
 if TYPE_CHECKING:
-    from .menu import Menu
+    from .gui.menu import Menu
 
 
 class TrajLabPlugin:
@@ -22,7 +22,7 @@ class TrajLabPlugin:
             QgsApplication.processingRegistry().addProvider(self.provider)
 
     def initGui(self) -> None:
-        from .menu import Menu  # widgets, which a headless QGIS need not load
+        from .gui.menu import Menu  # widgets, which a headless QGIS need not load
 
         self.initProcessing()
         self.menu = Menu(self.iface)

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..core.formats.write_features import line_features
+from ..core.io.write_features import line_features
 from ..core.simulation.city import simulate_city
 from .harness import print_table
 from .process import CELLS, cancel, run, save

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.cleaning.pipeline import clean
-from ..core.formats.files import read
+from ..core.io.files import read
+from ..core.model.tracks import Tracks
 from ..core.progress import UNWATCHED
 from ..core.simulation.city import simulate_city, simulate_short_trips
-from ..core.tracks import Tracks
 from .harness import DATA, best_time, print_table, run_peer
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.cleaning.pipeline import clean
 from ..core.cleaning.settings import FILLS
-from ..core.formats.files import read
+from ..core.io.files import read
 from ..core.simulation.city import MODES, simulate_city
 from .cleaning_scores import fill_errors, scores, tally
 from .harness import DATA, print_table

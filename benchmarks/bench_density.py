@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import squareform
 from sklearn.cluster import DBSCAN
 
-from ..core.clustering.density import density_labels
+from ..core.clustering.methods.density import density_labels
 from ..core.similarity.comparer import Comparer
 from ..core.similarity.settings import MEASURES
 from ..core.simulation.city import simulate_short_trips

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyogrio
 
-from ..core.formats.files import read
+from ..core.io.files import read
 from ..core.progress import Progress
 from .harness import DATA, best_time, print_table
 

@@ -5,12 +5,13 @@ from unittest.mock import patch
 
 import numpy as np
 
-from ..core.clustering import merging, tree
-from ..core.clustering.assign import assign
-from ..core.clustering.automatic import cluster_routes
 from ..core.clustering.compared import compare
-from ..core.clustering.finder import Finder
+from ..core.clustering.methods import dendrogram
 from ..core.clustering.result import summarise
+from ..core.clustering.routes import merging
+from ..core.clustering.routes.assign import assign
+from ..core.clustering.routes.automatic import cluster_routes
+from ..core.clustering.routes.finder import Finder
 from ..core.clustering.settings import DETAILS, LINKAGES
 from ..core.progress import UNWATCHED
 from ..core.simulation.city import simulate_city, simulate_short_trips
@@ -89,8 +90,8 @@ def changed_rules(sets):
 
 def linkages(sets):
     def cut(compared, linkage):
-        merges = tree.build(compared.distances.matrix(np.arange(len(compared))), linkage)
-        return tree.cut(merges, compared.tracks.table["truth"].nunique())
+        merges = dendrogram.build(compared.distances.matrix(np.arange(len(compared))), linkage)
+        return dendrogram.cut(merges, compared.tracks.table["truth"].nunique())
 
     for linkage in LINKAGES:
         yield linkage, *(score(one, cut(one, linkage)) for one in sets)

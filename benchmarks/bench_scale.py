@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.formats.write_features import line_features, vertex_features
+from ..core.io.write_features import line_features, vertex_features
 from ..core.simulation.city import simulate_city, simulate_short_trips
 from .harness import print_table
 from .process import CELLS, run, save

@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 
 from ..core.cleaning.pipeline import clean, fill_gaps
+from ..core.model.tracks import INTERPOLATED, Tracks
 from ..core.simulation.city import Simulation
-from ..core.tracks import INTERPOLATED, Tracks
 
 LEAST_OVERLAP = 0.5
 

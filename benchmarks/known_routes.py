@@ -5,9 +5,9 @@ import pandas as pd
 import shapely
 
 from ..core.cleaning.pipeline import clean
-from ..core.clustering.agreement import agreement
-from ..core.formats.files import read
-from ..core.tracks import Tracks
+from ..core.clustering.scores.agreement import agreement
+from ..core.io.files import read
+from ..core.model.tracks import Tracks
 
 LABELLED = ("cross", "labomni", "traffic")
 NEAR_ROUTE = 400  # metres

@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.formats.features import Features
+from ..core.io.features import Features
 from ..processing_provider.layers.columns import storable
 from ..processing_provider.layers.destination import Place
 from ..processing_provider.layers.geopackage import GeoPackageWriter

@@ -7,11 +7,11 @@ from scipy.spatial.distance import squareform
 from sklearn.cluster import DBSCAN, HDBSCAN
 from sklearn.metrics import silhouette_score
 
-from ..core.clustering import tree
-from ..core.clustering.agreement import agreement
 from ..core.clustering.compared import Stored
-from ..core.clustering.groups import members
 from ..core.clustering.knee import knee
+from ..core.clustering.labels import members
+from ..core.clustering.methods import dendrogram
+from ..core.clustering.scores.agreement import agreement
 from ..core.progress import UNWATCHED
 
 MIN_SIZE = 4
@@ -31,8 +31,8 @@ def stable_dbscan(square):
 
 
 def ward_by_silhouette(square):
-    merges = tree.build(squareform(square), "ward")
-    return tree.cut(merges, tree.best_count(merges, Stored(square), UNWATCHED))
+    merges = dendrogram.build(squareform(square), "ward")
+    return dendrogram.cut(merges, dendrogram.best_count(merges, Stored(square), UNWATCHED))
 
 
 def hdbscan(square):

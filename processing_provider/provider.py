@@ -1,34 +1,26 @@
 """TrajLab's entry in the Processing Toolbox."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from .algorithm import ICONS
-from .algorithms.align import Align
-from .algorithms.assign import Assign
-from .algorithms.cleaning import Clean, FillGaps, RemoveOutliers, Split, Stops
-from .algorithms.clustering import Ahc, Bisect, Dbscan
-from .algorithms.distances import Distances
-from .algorithms.evaluate import Evaluate
-from .algorithms.find_routes import FindRoutes
-from .algorithms.hotspots import Hotspots
-from .algorithms.import_tracks import Import
-from .algorithms.install import Install
-from .algorithms.resample import Resample
-from .algorithms.sample import Sample
-from .algorithms.search import Search
-from .algorithms.sweep import Sweep
-from .algorithms.to_points import ToPoints
+from . import algorithms
 from .examples import example_models
+from .running.algorithm import ICONS, Described
+from .setup.install import Install
 
-ALGORITHMS = (
-    *(FindRoutes, Sample, Install),
-    *(Import, ToPoints, Resample),
-    *(Clean, Split, RemoveOutliers, Stops, FillGaps),
-    *(Distances, Search, Align),
-    *(Dbscan, Ahc, Bisect, Assign, Hotspots),
-    *(Evaluate, Sweep),
-)
+
+def _declared() -> list[type[Described]]:
+    """Each class with an id in `algorithms/`."""
+    names = [found.name for found in iter_modules(algorithms.__path__)]
+    modules = [import_module(f".{name}", algorithms.__name__) for name in names]
+    classes = [each for module in modules for each in vars(module).values()]
+    return [each for each in classes if isinstance(each, type) and hasattr(each, "ID")]
+
+
+ALGORITHMS: list[type[Described]] = [*_declared(), Install]
 
 
 class Provider(QgsProcessingProvider):

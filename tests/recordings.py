@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyproj
 import shapely
 
-from trajlab.core.formats.features import Features
-from trajlab.core.formats.files import read
-from trajlab.core.formats.read_features import from_features
+from trajlab.core.io.features import Features
+from trajlab.core.io.files import read
+from trajlab.core.io.read_features import from_features
 from trajlab.core.progress import Progress
 
 NOON = 1616241600.0  # 2021-03-20T12:00:00Z

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from trajlab.core.model.tracks import Tracks
 from trajlab.core.progress import Progress
-from trajlab.core.tracks import Tracks
 
 EAST = [(0, 0), (2000, 0)]
 WEST = EAST[::-1]

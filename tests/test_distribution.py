@@ -11,7 +11,7 @@ import zipfile
 import tomllib
 
 from trajlab.core.simulation.city import simulate_city
-from trajlab.processing_provider.packages import NEEDED
+from trajlab.processing_provider.setup.packages import NEEDED
 from trajlab.tools.package import PUBLISHING, ROOT, build
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -83,7 +83,7 @@ def test_qt_enums_are_scoped_as_qt_6_needs():
         for module in (qgis.core, QtCore, QtGui, QtWidgets)
         for name, value in vars(module).items()
     }
-    for path in [*ROOT.glob("*.py"), *(ROOT / "processing_provider").rglob("*.py")]:
+    for path in [*ROOT.glob("*.py"), *ROOT.glob("gui/**/*.py"), *ROOT.glob("processing*/**/*.py")]:
         source = path.read_text("utf-8")
         assert not re.search(r"PyQt5|exec_\(|QVariant\.", source), path
         for owner, member in re.findall(r"\b(Q\w+)\.([A-Z]\w+)", source):

@@ -13,6 +13,8 @@ SHIPPED = (
     "README.md",
     "CHANGELOG.md",
     "core/**/*.py",
+    "core/*.pyi",
+    "gui/**/*.py",
     "processing_provider/**/*.py",
     "icons/*.svg",
     "models/*.model3",

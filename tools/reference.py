@@ -1,8 +1,8 @@
 """Writes docs/algorithms.md from the algorithms' own help."""
 
-from ..processing_provider.algorithm import GROUPS, Described
-from ..processing_provider.parameters import Parameter
+from ..processing_provider.parameters.kinds import Parameter
 from ..processing_provider.provider import ALGORITHMS
+from ..processing_provider.running.algorithm import GROUPS, Described
 from .package import ROOT
 
 PAGE = ROOT / "docs" / "algorithms.md"

@@ -1,7 +1,7 @@
 """Tables 1 to 4 of the cleaning paper: DBSCAN under DTW, on the same trips raw and cleaned."""
 
-from ...core.clustering.sweep import sweep
 from ...core.simulation.city import simulate_city
+from ...core.workflows.sweep import sweep
 from .. import known_routes as known
 from ..harness import DATA, print_table
 from . import plots

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from ...core.clustering import tree
-from ...core.clustering.agreement import error_rate
-from ...core.clustering.bisect import bisect_matrix
+from ...core.clustering.methods import dendrogram
+from ...core.clustering.methods.bisect import bisect_matrix
+from ...core.clustering.scores.agreement import error_rate
 from ...core.similarity.comparer import Comparer
 from ...core.similarity.gaussian import similarity
 from .. import known_routes as known
@@ -78,4 +78,4 @@ def raw_comparer(tracks, measure, **settings):
 
 
 def linkage_error(distances, linkage, truth):
-    return error_rate(tree.cut(tree.build(distances, linkage), len(set(truth))), truth)
+    return error_rate(dendrogram.cut(dendrogram.build(distances, linkage), len(set(truth))), truth)

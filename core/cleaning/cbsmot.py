@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools
-from ..tracks import Tracks
+from ..model.tracks import Tracks
 
 ROUNDING = 1e-7  # metres
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..jit import kernel
-from ..tracks import Tracks
+from ..model.tracks import Tracks
 from .motion import WALKING_SPEED, centre, travel_speed, travels
 from .sampling import DENSE, distance
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats, Ints, run_of
-from ..tracks import Tracks
+from ..model.tracks import Tracks
 
 
 class Points(NamedTuple):

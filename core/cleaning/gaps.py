@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Ints, ranges, run_of
 from ..memory import require_memory
-from ..resampling import BYTES_A_POINT
-from ..tracks import INTERPOLATED, Tracks
+from ..model.resampling import BYTES_A_POINT
+from ..model.tracks import INTERPOLATED, Tracks
 from .findings import Findings
 from .headings import along_headings
 from .sampling import intervals, steps_around, waits

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
-from ..tracks import Tracks
+from ..model.tracks import Tracks
 
 Places = NDArray[np.complex128]
 

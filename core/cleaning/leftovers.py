@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..tracks import Tracks
+from ..model.tracks import Tracks
 from .dwell import RADIUS
 from .findings import Findings
 from .motion import centre, travel_speed, travels

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..tracks import INTERPOLATED, Tracks
+from ..model.tracks import INTERPOLATED, Tracks
 from .findings import Findings
 from .settings import Cleaning
 

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from ..blocks import blocks
-from ..combine import reground
+from ..model.combine import reground
+from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
-from ..tracks import Tracks
-from .clock import make_times_rise
 from .findings import Findings
 from .gaps import fill
 from .jumps import drop_jumps
 from .leftovers import drop_repeats, drop_stationary, drop_tiny
 from .null_island import drop_null_island
+from .repeated_times import make_times_rise
 from .result import Cleaned, assemble
 from .settings import Cleaning
 from .spikes import drop_spikes

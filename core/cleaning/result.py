@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, offsets_from
+from ..model.tracks import Tracks
 from ..progress import Progress
-from ..tracks import Tracks
 from .findings import Findings, Points, Stops, origins
 
 UTC_TIMES = pd.DatetimeTZDtype("us", "UTC")

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, run_of
 from ..jit import kernel
-from ..tracks import Tracks
+from ..model.tracks import Tracks
 
 # Up to this many seconds between fixes, a track shows its motion. Beyond, it shows only places.
 DENSE = 45.0

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..jit import kernel
-from ..tracks import Tracks
+from ..model.tracks import Tracks
 from .findings import Findings
 from .jumps import FAST
 from .sampling import DENSE, SAMPLE, distance, quantile

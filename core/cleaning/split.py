@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, run_of
 from ..errors import InputError
+from ..model.tracks import INTERPOLATED, Tracks
 from ..progress import Progress
-from ..tracks import INTERPOLATED, Tracks
 from .findings import Findings, regroup
 from .sampling import intervals, steps_around, waits
 from .settings import Cleaning

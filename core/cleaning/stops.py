@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Ints, offsets_from, ranges
-from ..tracks import Tracks
+from ..model.tracks import Tracks
 from .cbsmot import cbsmot
 from .dwell import RADIUS, dwelling
 from .findings import Findings, Points, Stops

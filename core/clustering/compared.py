@@ -9,10 +9,10 @@ from scipy.spatial.distance import squareform
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
 from ..similarity.comparer import Comparer
 from ..similarity.settings import Comparison
-from ..tracks import Tracks
 from .scale import blurs, sizes
 
 MOST_STORED = 3_000  # tracks; 72 MB of distances

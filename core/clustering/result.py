@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
+from ..model.tracks import Tracks
 from ..progress import Progress
 from ..similarity.settings import Comparison
-from ..tracks import Tracks
 from .compared import Compared
-from .groups import NOISE, members, numbered_by_size
-from .quality import cohesion, scores
-from .routes import describe_routes
+from .labels import NOISE, members, numbered_by_size
+from .route_table import describe_routes
+from .scores.quality import cohesion, scores
 
 
 @dataclass(frozen=True, eq=False)

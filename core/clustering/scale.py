@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..arrays import Floats
+from ..model.tracks import Tracks
 from ..similarity.settings import Comparison
-from ..tracks import Tracks
 
 # For the same two trips, a largest distance is about twice an average one.
 STRETCH = {"frechet": 2.0, "hausdorff": 2.0}

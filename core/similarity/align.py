@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..combine import combine
 from ..errors import InputError, LimitError
 from ..memory import require_memory
+from ..model.combine import combine
+from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
-from ..tracks import Tracks
 from .comparer import Comparer
 from .settings import Comparison
 

@@ -9,16 +9,16 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
 from ..memory import require_memory
+from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
-from ..tracks import Tracks
+from .engine.tiles import tiles
+from .engine.workers import POINT_CELLS, Workers
 from .gaussian import MEAN_SIMILARITY, solve_sigma
-from .measure import Block, measure_type
-from .neighbours import Walk, nearest
+from .index.neighbours import Walk, nearest
+from .index.rtree import Tree
+from .measures.measure import Block, measure_type
 from .preparing import prepare, settle
-from .rtree import Tree
 from .settings import Comparison, require_count, require_distance
-from .tiles import tiles
-from .workers import POINT_CELLS, Workers
 
 # With no more points than this, double precision costs next to nothing.
 FEW_POINTS = 400

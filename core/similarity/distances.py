@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
-from ..combine import combine
 from ..memory import require_memory
+from ..model.combine import combine
+from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
-from ..tracks import Tracks
 from .comparer import Comparer
 from .gaussian import similarity
 from .settings import Comparison, require_distance

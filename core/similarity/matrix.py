@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats
+from ..model.tracks import Tracks, flat_columns
 from ..progress import UNWATCHED, Progress
-from ..tracks import Tracks, flat_columns
 from .comparer import Comparer
 from .settings import Comparison
 

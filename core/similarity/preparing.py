@@ -9,12 +9,12 @@ from ..arrays import Floats
 from ..blocks import blocks
 from ..errors import InputError
 from ..memory import require_memory
+from ..model.resampling import resample
+from ..model.tracks import Tracks
 from ..progress import Progress
-from ..resampling import resample
-from ..tracks import Tracks
-from .measure import measure_type
+from .engine.shapes import Shapes
+from .measures.measure import measure_type
 from .settings import Comparison
-from .shapes import Shapes
 
 # A track of the median length gets this many steps, unless they would be longer than a block.
 USUAL_STEPS, LONGEST_STEP = 40, 100.0

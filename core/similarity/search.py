@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..memory import require_memory
+from ..model.placing import Placer
+from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
-from ..tracks import Tracks
 from .comparer import Comparer
 from .gaussian import similarity
-from .neighbours import nearest
-from .placing import Placer
+from .index.neighbours import nearest
 from .preparing import prepare
 from .settings import DEFAULT_K, Comparison, require_count
 

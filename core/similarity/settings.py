@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Real
 
 from ..errors import InputError
-from ..formats.settings import Reading
+from ..io.settings import Reading
 
 MEASURES = ("sdtw", "dtw", "lcss", "edr", "frechet", "hausdorff")
 TIME_ORIGINS = ("start", "day", "absolute")

@@ -10,8 +10,8 @@ import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, offsets_from, run_of
 from ..errors import InputError
-from ..ground import to_ground
-from ..tracks import Source, Tracks
+from ..model.ground import to_ground
+from ..model.tracks import Source, Tracks
 from . import streets, travel
 
 # Usual metres a second, and the least and most blocks in a route.

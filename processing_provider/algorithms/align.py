@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import sink
+from ..parameters import comparing, inputs
+from ..parameters.kinds import sink
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class Align(Algorithm):
@@ -18,14 +18,14 @@ class Align(Algorithm):
     ID, TITLE, GROUP = "align", "Align trajectories", "compare"
     TAGS = "warping path explain match"
     PARAMETERS = (
-        *groups.INPUT,
-        groups.QUERY,
-        *(each for each in groups.COMPARISON if each.name not in ("SIGMA", "SCHEDULER")),
+        *inputs.INPUT,
+        inputs.QUERY,
+        *(each for each in comparing.COMPARISON if each.name not in ("SIGMA", "SCHEDULER")),
         sink("OUTPUT", "Alignment", "One line for each matched pair of places, with its cost."),
     )
 
     def work(self, job: "Job") -> None:
-        from ...core.formats.write_features import link_features
+        from ...core.io.write_features import link_features
         from ...core.similarity.align import align
         from ..maps import styles
 

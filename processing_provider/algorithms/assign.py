@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import LINES, number, sink, source
+from ..parameters import comparing, inputs
+from ..parameters.kinds import LINES, number, sink, source
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class Assign(Algorithm):
@@ -18,23 +18,23 @@ class Assign(Algorithm):
     ID, TITLE, GROUP = "assign", "Assign trips to known routes", "cluster"
     TAGS = "classify match anomaly unusual"
     PARAMETERS = (
-        *groups.INPUT,
+        *inputs.INPUT,
         source("KNOWN_ROUTES", "Known routes", "A Routes output, or lines of your own.", [LINES]),
         number(
             "MAX_DISTANCE",
             "Farthest a trip may be from its route (measure's unit)",
             "A trip beyond it is flagged as an anomaly. Empty: a limit suited to each route.",
         ),
-        groups.SCHEDULER,
+        comparing.SCHEDULER,
         sink("OUTPUT", "Assigned trips", "Every trip with cluster_id, route_dist and anomaly."),
     )
     NUMBERS = {"ANOMALIES": "Number of trips that fit no route"}
 
     def work(self, job: "Job") -> None:
-        from ...core.clustering.assign import assign
+        from ...core.clustering.routes.assign import assign
         from ..maps import styles
         from ..maps.legend import Legend
-        from ..results import write_lines
+        from ..running.results import write_lines
 
         tracks, routes = job.read(), job.read("KNOWN_ROUTES")
         with job.phase("Assigning", 0.7) as progress:

@@ -3,22 +3,22 @@
 from typing import TYPE_CHECKING
 
 from ...core.cleaning.settings import Cleaning
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import advanced
+from ..parameters import cleaning, inputs, outputs
+from ..parameters.kinds import advanced
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class _CleaningAlgorithm(Algorithm):
     GROUP = "clean"
-    NUMBERS = groups.POINT_COUNTS
+    NUMBERS = outputs.POINT_COUNTS
     FUNCTION: str  # its name in the core's pipeline
 
     def work(self, job: "Job") -> None:
         from ...core.cleaning import pipeline
-        from ..results import write_findings, write_lines
+        from ..running.results import write_findings, write_lines
 
         tracks = job.read()
         with job.phase("Cleaning", 0.3) as progress:
@@ -41,11 +41,11 @@ class Clean(_CleaningAlgorithm):
     ID, TITLE, FUNCTION = "clean", "Clean trajectories", "clean"
     TAGS = "outliers spikes stops gaps preprocess"
     PARAMETERS = (
-        *groups.INPUT,
-        *groups.CLEANING,
-        groups.TRAJECTORIES,
-        groups.STOPS,
-        groups.REMOVED,
+        *inputs.INPUT,
+        *cleaning.CLEANING,
+        outputs.TRAJECTORIES,
+        outputs.STOPS,
+        outputs.REMOVED,
     )
 
 
@@ -58,11 +58,11 @@ class Split(_CleaningAlgorithm):
     ID, TITLE, FUNCTION = "split", "Split into trips", "split"
     TAGS = "cut segment gaps occupancy"
     PARAMETERS = (
-        *groups.INPUT,
-        groups.MAX_GAP,
-        groups.MAX_STOP,
-        groups.SPLIT_FIELD,
-        groups.TRAJECTORIES,
+        *inputs.INPUT,
+        cleaning.MAX_GAP,
+        cleaning.MAX_STOP,
+        cleaning.SPLIT_FIELD,
+        outputs.TRAJECTORIES,
     )
 
 
@@ -75,11 +75,11 @@ class RemoveOutliers(_CleaningAlgorithm):
     ID, TITLE, FUNCTION = "removeoutliers", "Remove outliers", "remove_outliers"
     TAGS = "spikes errors speed filter"
     PARAMETERS = (
-        *groups.INPUT,
-        groups.MAX_SPEED,
-        groups.MIN_POINTS,
-        groups.TRAJECTORIES,
-        groups.REMOVED,
+        *inputs.INPUT,
+        cleaning.MAX_SPEED,
+        cleaning.MIN_POINTS,
+        outputs.TRAJECTORIES,
+        outputs.REMOVED,
     )
 
 
@@ -94,11 +94,11 @@ class Stops(_CleaningAlgorithm):
     ID, TITLE, FUNCTION = "stops", "Find stops", "find_stops"
     TAGS = "stay points dwell cb-smot"
     PARAMETERS = (
-        *groups.INPUT,
-        groups.MIN_TIME,
-        *advanced(groups.STOP_EPS),
-        groups.TRAJECTORIES,
-        groups.STOPS,
+        *inputs.INPUT,
+        cleaning.MIN_TIME,
+        *advanced(cleaning.STOP_EPS),
+        outputs.TRAJECTORIES,
+        outputs.STOPS,
     )
 
 
@@ -112,9 +112,9 @@ class FillGaps(_CleaningAlgorithm):
     ID, TITLE, FUNCTION = "fillgaps", "Fill gaps", "fill_gaps"
     TAGS = "interpolate missing tunnel"
     PARAMETERS = (
-        *groups.INPUT,
-        groups.MIN_GAP,
-        groups.MAX_GAP,
-        *advanced(groups.FILL),
-        groups.TRAJECTORIES,
+        *inputs.INPUT,
+        cleaning.MIN_GAP,
+        cleaning.MAX_GAP,
+        *advanced(cleaning.FILL),
+        outputs.TRAJECTORIES,
     )

@@ -1,29 +1,29 @@
 """The clustering methods that the user sets by hand. They differ only in declaration."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ... import core
 from ...core.clustering.settings import LINKAGES
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import choice, count, number
+from ..parameters import comparing, inputs, outputs
+from ..parameters.kinds import choice, count, number
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 CLUSTERS = count("CLUSTERS", "Number of routes", "Empty: chosen from the data.")
 
 
 class _ClusteringAlgorithm(Algorithm):
-    """The core has a module and a function named as the algorithm is."""
+    """The core has a function named as the algorithm is."""
 
     GROUP = "cluster"
-    NUMBERS = groups.CLUSTER_COUNTS
+    NUMBERS = outputs.CLUSTER_COUNTS
 
     def work(self, job: "Job") -> None:
-        from ..results import write_clustering
+        from ..running.results import write_clustering
 
-        method = getattr(import_module(f"...core.clustering.{self.ID}", __package__), self.ID)
+        method = getattr(core, self.ID)
         keywords = job.comparing("EPS", "MIN_SIZE", "LINKAGE", "CLUSTERS", "THRESHOLD")
         tracks = job.read()
         with job.phase("Clustering", 0.8) as progress:
@@ -42,15 +42,15 @@ class Dbscan(_ClusteringAlgorithm):
     ID, TITLE = "dbscan", "Cluster by density (DBSCAN)"
     TAGS = "routes noise eps"
     PARAMETERS = (
-        *groups.INPUT,
+        *inputs.INPUT,
         number(
             "EPS",
             "Distance between neighbours, eps (measure's unit)",
             "Metres, except for LCSS, EDR and raw values. Empty: chosen from the data.",
         ),
-        groups.MIN_SIZE,
-        *groups.COMPARISON,
-        *groups.CLUSTER_OUTPUTS,
+        comparing.MIN_SIZE,
+        *comparing.COMPARISON,
+        *outputs.CLUSTER_OUTPUTS,
     )
 
 
@@ -64,7 +64,7 @@ class Ahc(_ClusteringAlgorithm):
     ID, TITLE = "ahc", "Cluster hierarchically (AHC)"
     TAGS = "routes agglomerative ward dendrogram"
     PARAMETERS = (
-        *groups.INPUT,
+        *inputs.INPUT,
         choice(
             "LINKAGE",
             "Distance between groups",
@@ -78,8 +78,8 @@ class Ahc(_ClusteringAlgorithm):
             "Or the distance at which merging ends (measure's unit)",
             "Metres, except for LCSS, EDR and raw values.",
         ),
-        *groups.COMPARISON,
-        *groups.CLUSTER_OUTPUTS,
+        *comparing.COMPARISON,
+        *outputs.CLUSTER_OUTPUTS,
     )
 
 
@@ -92,4 +92,4 @@ class Bisect(_ClusteringAlgorithm):
 
     ID, TITLE = "bisect", "Cluster by repeated bisection (rbr)"
     TAGS = "routes divisive partition"
-    PARAMETERS = (*groups.INPUT, CLUSTERS, *groups.COMPARISON, *groups.CLUSTER_OUTPUTS)
+    PARAMETERS = (*inputs.INPUT, CLUSTERS, *comparing.COMPARISON, *outputs.CLUSTER_OUTPUTS)

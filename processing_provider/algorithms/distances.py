@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import TABLE, number, sink, source
+from ..parameters import comparing, inputs
+from ..parameters.kinds import TABLE, number, sink, source
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class Distances(Algorithm):
@@ -19,7 +19,7 @@ class Distances(Algorithm):
     ID, TITLE, GROUP = "distances", "Distances between trajectories", "compare"
     TAGS = "matrix similarity sdtw dtw lcss edr frechet hausdorff"
     PARAMETERS = (
-        *groups.INPUT,
+        *inputs.INPUT,
         source(
             "OTHER",
             "Second layer to compare with",
@@ -31,12 +31,12 @@ class Distances(Algorithm):
             "Largest distance to list (measure's unit)",
             "Empty: every pair is listed.",
         ),
-        *groups.COMPARISON,
+        *comparing.COMPARISON,
         sink("OUTPUT", "Distances", "One row a pair, with its distance and similarity.", TABLE),
     )
 
     def work(self, job: "Job") -> None:
-        from ...core.formats.features import Features
+        from ...core.io.features import Features
         from ...core.similarity.distances import distances
 
         tracks = job.read()

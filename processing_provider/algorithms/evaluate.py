@@ -1,13 +1,13 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import field
+from ..parameters import comparing, inputs, outputs
+from ..parameters.kinds import field
 from ..report.scores import SCORES
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class Evaluate(Algorithm):
@@ -20,16 +20,16 @@ class Evaluate(Algorithm):
     ID, TITLE, GROUP = "evaluate", "Evaluate clusters", "evaluate"
     TAGS = "quality silhouette qmeasure ari nmi accuracy"
     PARAMETERS = (
-        *groups.INPUT,
+        *inputs.INPUT,
         field("CLUSTER_FIELD", "Field with the clusters", "NULL is noise. Empty: cluster_id."),
         field("TRUTH_FIELD", "Field with the true labels", "Empty: the clusters are scored alone."),
-        *groups.COMPARISON,
-        groups.OFFERED_REPORT,
+        *comparing.COMPARISON,
+        outputs.OFFERED_REPORT,
     )
     NUMBERS = {name.upper(): score.title for name, score in SCORES.items()}
 
     def work(self, job: "Job") -> None:
-        from ...core.clustering.evaluate import evaluate
+        from ...core.clustering.scores.evaluate import evaluate
         from ..report.quality import evaluation_page
 
         tracks = job.read()

@@ -2,12 +2,12 @@ from typing import TYPE_CHECKING
 
 from ...core.cleaning.settings import Cleaning
 from ...core.clustering.settings import DETAILS
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import POINTS, advanced, choice, sink
+from ..parameters import cleaning, comparing, inputs, outputs
+from ..parameters.kinds import POINTS, advanced, choice, sink
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class FindRoutes(Algorithm):
@@ -24,25 +24,25 @@ class FindRoutes(Algorithm):
     ID, TITLE, GROUP = "findroutes", "Find routes", "start"
     TAGS = "cluster routes automatic clean commute popular"
     PARAMETERS = (
-        *groups.INPUT_OR_FILES,
+        *inputs.INPUT_OR_FILES,
         choice(
             "DETAIL",
             "Level of detail",
             "COARSER joins the variants of a route. FINER keeps them apart.",
             DETAILS,
         ),
-        *advanced(groups.MATCH, groups.MIN_SIZE, groups.MEASURE),
-        *groups.CLEANING,
-        *groups.FINE_COMPARISON,
-        *groups.CLUSTER_OUTPUTS[:2],
-        sink("STOPS", groups.STOPS.label, groups.STOPS.help, POINTS, ticked=False),
-        *groups.CLUSTER_OUTPUTS[2:],
+        *advanced(comparing.MATCH, comparing.MIN_SIZE, comparing.MEASURE),
+        *cleaning.CLEANING,
+        *comparing.FINE_COMPARISON,
+        *outputs.CLUSTER_OUTPUTS[:2],
+        sink("STOPS", outputs.STOPS.label, outputs.STOPS.help, POINTS, ticked=False),
+        *outputs.CLUSTER_OUTPUTS[2:],
     )
-    NUMBERS = groups.CLUSTER_COUNTS | groups.POINT_COUNTS
+    NUMBERS = outputs.CLUSTER_COUNTS | outputs.POINT_COUNTS
 
     def work(self, job: "Job") -> None:
-        from ...core.routes import find_routes
-        from ..results import write_clustering, write_findings
+        from ...core.workflows.find_routes import find_routes
+        from ..running.results import write_clustering, write_findings
 
         tracks = job.read()
         with job.phase("Cleaning and finding routes", 0.75) as progress:

@@ -1,10 +1,10 @@
 from typing import TYPE_CHECKING
 
-from ..algorithm import Algorithm
-from ..parameters import POINTS, count, number, sink, source
+from ..parameters.kinds import POINTS, count, number, sink, source
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class Hotspots(Algorithm):
@@ -23,9 +23,9 @@ class Hotspots(Algorithm):
     )
 
     def work(self, job: "Job") -> None:
-        from ...core.clustering.hotspots import hotspots
+        from ...core.places.hotspots import hotspots
         from ..maps import styles
-        from ..results import write_places
+        from ..running.results import write_places
 
         stops, crs = job.read_places()
         with job.phase("Gathering stops", 0.7) as progress:

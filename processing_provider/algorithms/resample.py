@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import number
+from ..parameters import inputs, outputs
+from ..parameters.kinds import number
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class Resample(Algorithm):
@@ -18,15 +18,15 @@ class Resample(Algorithm):
     ID, TITLE, GROUP = "resample", "Resample trajectories", "prepare"
     TAGS = "interpolate densify thin regular"
     PARAMETERS = (
-        *groups.INPUT,
+        *inputs.INPUT,
         number("SPACING", "Distance between points (m)", "Measured along the track."),
         number("INTERVAL", "Or time between points (s)", "Needs trajectories with times."),
-        groups.TRAJECTORIES,
+        outputs.TRAJECTORIES,
     )
 
     def work(self, job: "Job") -> None:
-        from ...core.resampling import resample, usual_spacing
-        from ..results import write_lines
+        from ...core.model.resampling import resample, usual_spacing
+        from ..running.results import write_lines
 
         tracks = job.read()
         with job.phase("Resampling", 0.3) as progress:

@@ -1,10 +1,10 @@
 from typing import TYPE_CHECKING
 
-from ..algorithm import Algorithm
-from ..parameters import sink
+from ..parameters.kinds import sink
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class Sample(Algorithm):
@@ -22,7 +22,7 @@ class Sample(Algorithm):
     def work(self, job: "Job") -> None:
         from ...core.simulation.city import simulate_city
         from ..maps import styles
-        from ..results import write_lines
+        from ..running.results import write_lines
 
         with job.phase("Simulating", 0.7):
             city = simulate_city()

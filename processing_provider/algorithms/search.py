@@ -1,12 +1,12 @@
 from typing import TYPE_CHECKING
 
 from ...core.similarity.settings import DEFAULT_K
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import count, sink
+from ..parameters import comparing, inputs
+from ..parameters.kinds import count, sink
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class Search(Algorithm):
@@ -19,17 +19,17 @@ class Search(Algorithm):
     ID, TITLE, GROUP = "search", "Search for similar trajectories", "compare"
     TAGS = "nearest neighbours knn query similarity"
     PARAMETERS = (
-        *groups.INPUT,
-        groups.QUERY,
+        *inputs.INPUT,
+        inputs.QUERY,
         count("K", "Number of matches for each query", "The nearest are listed.", DEFAULT_K),
-        *groups.COMPARISON,
+        *comparing.COMPARISON,
         sink("OUTPUT", "Matches", "Each match's line, with its query, rank and distance."),
     )
 
     def work(self, job: "Job") -> None:
         from ...core.similarity.search import search
         from ..maps import styles
-        from ..results import write_lines
+        from ..running.results import write_lines
 
         tracks, queries = job.read(), job.read("QUERY")
         with job.phase("Searching", 0.9) as progress:

@@ -2,12 +2,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ...core.cleaning.settings import Cleaning
-from .. import groups
-from ..algorithm import Algorithm
-from ..parameters import TABLE, numbers, sink
+from ..parameters import cleaning, comparing, inputs, outputs
+from ..parameters.kinds import TABLE, numbers, sink
+from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
-    from ..job import Job
+    from ..running.job import Job
 
 
 class Sweep(Algorithm):
@@ -20,7 +20,7 @@ class Sweep(Algorithm):
     ID, TITLE, GROUP = "sweep", "Sweep settings, raw against cleaned", "evaluate"
     TAGS = "grid eps qmeasure tuning"
     PARAMETERS = (
-        *groups.INPUT,
+        *inputs.INPUT,
         numbers(
             "EPS",
             "Values of eps (measure's unit)",
@@ -31,16 +31,16 @@ class Sweep(Algorithm):
             "Values of the fewest trips that make a route",
             "Such as 3, 5, 10. Empty: a usual range.",
         ),
-        *groups.COMPARISON,
-        *groups.CLEANING,
+        *comparing.COMPARISON,
+        *cleaning.CLEANING,
         sink("OUTPUT", "Scores", "The scores of each combination, raw and cleaned.", TABLE),
-        groups.OFFERED_REPORT,
+        outputs.OFFERED_REPORT,
     )
 
     def work(self, job: "Job") -> None:
         from ...core.cleaning.pipeline import clean
-        from ...core.clustering.sweep import sweep
-        from ...core.formats.features import Features
+        from ...core.io.features import Features
+        from ...core.workflows.sweep import sweep
         from ..report.quality import sweep_page
 
         raw = job.read()

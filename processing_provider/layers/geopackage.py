@@ -7,7 +7,7 @@ import pyarrow as pa
 from osgeo import gdal, ogr, osr
 
 from ...core.errors import TrajLabError
-from ...core.formats.features import Features
+from ...core.io.features import Features
 from .destination import Place
 
 GEOMETRY = "geom"

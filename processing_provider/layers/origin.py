@@ -18,7 +18,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.formats.settings import RECORDING_SUFFIXES
+from ...core.io.settings import RECORDING_SUFFIXES
 
 
 @dataclass(frozen=True)

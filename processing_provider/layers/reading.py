@@ -8,7 +8,7 @@ import pyarrow as pa
 from osgeo import gdal
 from qgis.core import Qgis, QgsFeatureRequest, QgsFields, QgsGeometry, QgsWkbTypes
 
-from ...core.formats.features import Features
+from ...core.io.features import Features
 from ...core.progress import Progress
 from .columns import Kind, from_qgis, to_pandas
 from .origin import Origin

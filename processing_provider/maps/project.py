@@ -7,7 +7,7 @@ from dataclasses import replace
 from qgis.core import Qgis, QgsProject
 
 from ...core.errors import TrajLabError
-from ..outputs import Written
+from ..running.outputs import Written
 from .basemap import Basemap
 from .details import is_routes
 from .view import view_of

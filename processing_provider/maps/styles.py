@@ -21,9 +21,9 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from .lanes import Offsets
 from .legend import Legend
 from .palette import FIRST, NOISE, cluster_colours
+from .side_by_side import Offsets
 from .symbols import directed_line, line, marker, number_labels, show_labels
 
 BLUE, RED = FIRST[:2]

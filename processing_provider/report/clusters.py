@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Ints
-from ...core.clustering.groups import members, sample
+from ...core.clustering.labels import members, sample
 from ...core.clustering.result import Clustering
 from ...core.clustering.scale import is_share, is_sum
 from ...core.progress import Progress
 from ..maps import units
-from ..maps.lanes import Offsets
 from ..maps.legend import Entry, Legend
 from ..maps.palette import NOISE
+from ..maps.side_by_side import Offsets
 from . import plots
 from .drawings import Sheet, hours_chart
 from .page import Html, log_section, page, section, tag

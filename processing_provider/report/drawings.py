@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ...core.arrays import Floats
-from ...core.tracks import Tracks
+from ...core.model.tracks import Tracks
 from ..maps.legend import Entry
 from ..maps.units import round_length
 from .page import Html, tag

@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 from trajlab.core.errors import InputError
-from trajlab.core.formats.files import read
+from trajlab.core.io.files import read
 from trajlab.core.simulation.city import simulate_city, simulate_short_trips
 
 

@@ -26,7 +26,7 @@ from qgis_helpers import (
 
 from trajlab.benchmarks.process import save
 from trajlab.core import simulate_short_trips
-from trajlab.core.formats.write_features import line_features
+from trajlab.core.io.write_features import line_features
 
 
 def table(path, name):

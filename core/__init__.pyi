@@ -1,0 +1,35 @@
+# The public names. Editors read this file, and so does __init__.py.
+
+from .cleaning.pipeline import clean as clean
+from .cleaning.pipeline import fill_gaps as fill_gaps
+from .cleaning.pipeline import find_stops as find_stops
+from .cleaning.pipeline import remove_outliers as remove_outliers
+from .cleaning.pipeline import split as split
+from .clustering.methods.ahc import ahc as ahc
+from .clustering.methods.bisect import bisect as bisect
+from .clustering.methods.dbscan import dbscan as dbscan
+from .clustering.routes.assign import assign as assign
+from .clustering.routes.automatic import cluster_routes as cluster_routes
+from .clustering.scores.evaluate import evaluate as evaluate
+from .errors import Cancelled as Cancelled
+from .errors import InputError as InputError
+from .errors import LimitError as LimitError
+from .errors import TrajLabError as TrajLabError
+from .io.files import read as read
+from .io.frames import from_geodataframe as from_geodataframe
+from .io.frames import to_geodataframe as to_geodataframe
+from .io.frames import to_points as to_points
+from .model.resampling import resample as resample
+from .model.tracks import Tracks as Tracks
+from .places.hotspots import hotspots as hotspots
+from .progress import Progress as Progress
+from .similarity.align import align as align
+from .similarity.comparer import Comparer as Comparer
+from .similarity.distances import distances as distances
+from .similarity.matrix import distance_matrix as distance_matrix
+from .similarity.search import SearchIndex as SearchIndex
+from .similarity.search import search as search
+from .simulation.city import simulate_city as simulate_city
+from .simulation.city import simulate_short_trips as simulate_short_trips
+from .workflows.find_routes import find_routes as find_routes
+from .workflows.sweep import sweep as sweep

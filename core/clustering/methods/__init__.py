@@ -1,0 +1,1 @@
+"""The papers' methods, which the user sets by hand."""

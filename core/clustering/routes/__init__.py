@@ -1,0 +1,1 @@
+"""Finding routes with nothing to tune, and assigning trips to them."""

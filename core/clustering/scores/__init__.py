@@ -1,0 +1,1 @@
+"""How good a clustering is, on its own or against true labels."""

@@ -1,0 +1,145 @@
+"""Turns what was recorded into `Tracks`: the one place where their invariants are established."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Bools, Ints, offsets_from
+from ..errors import InputError
+from ..model.ground import parse_crs, to_ground
+from ..model.tracks import INTERPOLATED, Source, Tracks
+from ..progress import Progress
+from . import coordinates
+from .recorded import Recorded
+from .schema import IDS
+from .tables.values import as_text, codes_of
+from .time_repair import settle_clocks
+
+NO_ID = "(no id)"
+IMPOSSIBLE = "points with missing or impossible coordinates"
+LONE = "trajectories of a single point"
+
+
+def assemble(recorded: Recorded, progress: Progress) -> Tracks:
+    """Takes over the arrays of `recorded`, and may change them."""
+    x, y, crs, left_out = recorded.x, recorded.y, recorded.crs, recorded.left_out
+    pa.default_memory_pool().release_unused()  # what reading the text has left behind
+    progress(0)
+    rows = np.arange(len(x)) if recorded.rows is None else recorded.rows
+    usable = coordinates.possible(x, y, crs)[rows]
+    rows, counts = _usable_rows(rows, recorded.counts, usable, left_out)
+    kept = np.flatnonzero(counts)
+    offsets = offsets_from(counts[kept])
+    as_read = recorded.rows is None and len(rows) == len(x)
+    chosen = slice(None) if as_read else rows  # a slice makes no copy
+
+    progress(0)
+    east, north = x[chosen], y[chosen]
+    coordinates.refuse_degrees_as_metres(east, north, offsets, crs)
+    coordinates.warn_if_swapped(east, north, crs, progress)
+    east, north, region, ground = to_ground(east, north, offsets, crs, progress.part(0, 0.7))
+    t, z = (
+        np.full(len(rows), np.nan) if column is None else column[chosen]
+        for column in (recorded.t, recorded.z)
+    )
+    z[np.abs(z) > 1e30] = np.nan  # a format's mark for no value
+    progress(0.7)
+
+    table = _with_ids(pd.DataFrame(recorded.table).iloc[kept].reset_index(drop=True))
+    varying = {}
+    for done, (name, values) in enumerate(recorded.attributes.items()):
+        progress(0.7 + 0.2 * done / len(recorded.attributes))
+        column = pd.Series(values, copy=False)
+        if name not in table and _is_constant(column, rows, offsets):
+            table[name] = column.iloc[rows[offsets[:-1]]].reset_index(drop=True)
+        else:
+            varying[name] = column
+    source = Source(x, y, pd.DataFrame(varying, pd.RangeIndex(len(x)), copy=False), ground)
+    tracks = Tracks(east, north, t, z, rows, offsets, _without_categories(table), region, source)
+
+    progress(0.9)
+    tracks = _on_earth(tracks, crs, left_out)
+    settle_clocks(tracks, progress.part(0.9, 1))
+    if recorded.interpolated is not None:
+        flagged = recorded.interpolated[tracks.row]
+        tracks = replace(tracks, row=np.where(flagged, INTERPOLATED, tracks.row))
+    if +left_out:
+        progress.warn(f"Left out: {_counted(left_out)}.")
+    noun = "trajectory" if len(tracks) == 1 else "trajectories"
+    progress.info(f"Read {len(tracks.x):,} points in {len(tracks):,} {noun}.")
+    progress(1)
+    return tracks
+
+
+def _usable_rows(
+    rows: Ints, counts: Ints, usable: Bools, left_out: Counter[str]
+) -> tuple[Ints, Ints]:
+    """The usable rows of the recordings that have at least two, and how many each has."""
+    left = counts
+    if not usable.all():
+        left_out[IMPOSSIBLE] += int((~usable).sum())
+        left = np.diff(offsets_from(usable)[offsets_from(counts)])
+    left_out[LONE] += int((left == 1).sum())
+    if not (left > 1).any():
+        found = f"only {_counted(left_out)}" if +left_out else "no points"
+        remedy = " If the points belong together, check ID_FIELD." if left_out[LONE] > 2 else ""
+        raise InputError(f"A trajectory needs two points, but the input has {found}.{remedy}")
+    left = np.where(left > 1, left, 0)
+    return rows if left.sum() == len(rows) else rows[usable & np.repeat(left > 0, counts)], left
+
+
+def _on_earth(tracks: Tracks, crs: str, left_out: Counter[str]) -> Tracks:
+    """Without the points that lie outside their projection."""
+    placed = np.isfinite(tracks.x)
+    if placed.mean() < 0.5:
+        raise InputError(
+            f"Most points lie outside the CRS {parse_crs(crs).name}. {coordinates.REMEDY}"
+        )
+    left_out[IMPOSSIBLE] += int((~placed).sum())
+    return tracks if placed.all() else tracks.keep(placed)
+
+
+def _with_ids(table: pd.DataFrame) -> pd.DataFrame:
+    """Ids as text, first. A repeat of "7" is "7#2", and its `source_id` stays "7"."""
+    given = as_text(table["trajectory_id"]).fill_null(NO_ID)
+    sources = given
+    if "source_id" in table:
+        sources = pc.coalesce(as_text(table["source_id"]), given)
+    ids = given.to_pandas()
+    taken = ids.duplicated()
+    while taken.any():
+        number = ids[taken].groupby(ids[taken]).cumcount() + 2
+        ids[taken] += "#" + number.astype(str)
+        # An id that the user typed has the right to its name.
+        taken &= ids.duplicated(keep=False)
+        taken &= ids.isin(ids[~taken]) | ids.duplicated()
+    named = pd.DataFrame({"trajectory_id": ids, "source_id": sources.to_pandas()})
+    return pd.concat([named, table.drop(columns=list(IDS), errors="ignore")], axis=1)
+
+
+def _is_constant(column: pd.Series, rows: Ints, offsets: Ints) -> bool:
+    """Whether each track has one value. A glance at the start rules out most columns."""
+
+    def changes_only_between_tracks(codes: Ints) -> bool:
+        changes = codes[1:] != codes[:-1]
+        changes[offsets[(offsets > 0) & (offsets < len(codes))] - 1] = False
+        return not changes.any()
+
+    glance = codes_of(column.iloc[rows[:1000]])
+    return changes_only_between_tracks(glance) and changes_only_between_tracks(
+        codes_of(column)[rows]
+    )
+
+
+def _without_categories(table: pd.DataFrame) -> pd.DataFrame:
+    for name in table.select_dtypes("category"):
+        table[name] = as_text(table[name]).to_pandas()
+    return table
+
+
+def _counted(left_out: Counter[str]) -> str:
+    return "; ".join(f"{what} ({count:,})" for what, count in (+left_out).items())

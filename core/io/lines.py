@@ -1,0 +1,77 @@
+"""A line layer: one recording a feature, with M as its times where M is time."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..progress import Progress
+from . import schema
+from .coordinates import wrap
+from .recorded import Recorded
+from .settings import Reading
+from .tables import columns
+from .tables.times import EARLIEST, LATEST, UNITS, unix_unit
+from .tables.values import as_numbers
+from .wkb import NO_MEASURE, Vertices
+
+
+def read_lines(
+    frame: pd.DataFrame, vertices: Vertices, crs: str, reading: Reading, progress: Progress
+) -> Recorded:
+    frame, ours = schema.restore_own_layer(frame, are_lines=True)
+    counts, names = np.diff(vertices.offsets), list(frame.columns)
+    id_field = columns.lookup(names, "trajectory_id") or columns.lookup(names, "fid")
+    if reading.id_field:
+        id_field = columns.require(names, reading.id_field, "ID_FIELD")
+    ids = frame[id_field] if id_field else pd.Series(np.arange(1, len(frame) + 1))
+
+    t, interpolated = vertices.m, None
+    if ours:
+        timed = frame["duration_s"].notna().to_numpy()
+        if t is not None:
+            t[(t < NO_MEASURE) | np.repeat(~timed, counts)] = np.nan
+        if schema.INTERPOLATED_RANGES in frame:
+            unchanged = as_numbers(frame["n_points"]) == counts
+            ranges = frame[schema.INTERPOLATED_RANGES]
+            interpolated = schema.read_ranges(ranges, vertices.offsets, unchanged)
+        derived = {*schema.LINE_FIELDS, schema.INTERPOLATED_RANGES}
+        if t is None and timed.any():
+            derived -= {"start_time", "end_time"}
+            progress.warn(
+                "These lines had times, but their format keeps no M values. "
+                "Save trajectories as a GeoPackage to keep their times."
+            )
+        frame = frame.drop(columns=list(derived), errors="ignore")
+    elif t is not None:
+        t = _times_from_measures(t, vertices.offsets, progress)
+
+    left_out = Counter({"features with no geometry": int((counts == 0).sum())})
+    table = {"trajectory_id": ids, **dict(schema.attributes_of(frame, id_field, ours).items())}
+    x = wrap(vertices.x, crs)
+    return Recorded(
+        x,
+        vertices.y,
+        t,
+        vertices.z,
+        counts,
+        table,
+        crs,
+        interpolated=interpolated,
+        left_out=left_out,
+    )
+
+
+def _times_from_measures(m: Floats, offsets: Ints, progress: Progress) -> Floats | None:
+    """M is time on a line that starts at a recent Unix time. Chainage starts near 0."""
+    counts = np.diff(offsets)
+    unit = unix_unit(m[offsets[:-1][counts > 0]])
+    if unit is None:
+        if (m > 0).any():
+            progress.info("The lines' M values are not Unix times, so the lines have no times.")
+        return None
+    progress.info(f"Read the lines' M values as Unix time in {unit}.")
+    m /= UNITS[unit]
+    m[(m < EARLIEST) | (m > LATEST)] = np.nan
+    return m

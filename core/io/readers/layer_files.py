@@ -1,0 +1,63 @@
+"""Reads a GeoPackage, Shapefile or the like through GDAL, without QGIS."""
+
+import warnings
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from ...errors import InputError
+from ...progress import Progress
+from ..features import Features
+from ..tables.columns import listed
+from ..wkb import has_curves
+
+# So that integers and booleans with NULLs keep their types.
+NULLABLE = {
+    pa.bool_(): pd.BooleanDtype(),
+    pa.int16(): pd.Int16Dtype(),
+    pa.int32(): pd.Int32Dtype(),
+    pa.int64(): pd.Int64Dtype(),
+}
+
+
+def open_layer(path: Path, progress: Progress) -> Features:
+    """The file's first layer of lines, or else of points, or else its first layer."""
+    import pyogrio
+
+    try:
+        with warnings.catch_warnings():
+            # Said of the layer's type alone: GDAL's Arrow stream keeps M.
+            warnings.filterwarnings("ignore", "Measured")
+            layers = [(name, kind or "") for name, kind in pyogrio.list_layers(path)]
+            name, _ = min(layers, key=lambda it: ("Line" not in it[1], "Point" not in it[1]))
+            if len(layers) > 1:
+                names = listed([name for name, _ in layers])
+                progress.info(f"Read the layer {name!r}. The file holds {names}.")
+            count = max(pyogrio.read_info(path, layer=name)["features"], 1)
+            with pyogrio.open_arrow(path, layer=name, use_pyarrow=True) as (about, reader):
+                batches, done = [], 0
+                for batch in reader:
+                    batches.append(batch)
+                    done += len(batch)
+                    progress(min(done / count, 1))
+                table = pa.Table.from_batches(batches, reader.schema)
+    except (RuntimeError, ValueError, OSError) as error:
+        raise InputError(f"GDAL cannot read it: {error}") from None
+
+    del batches
+    geometry = None
+    if about["geometry_type"]:
+        column = about["geometry_name"] or "wkb_geometry"
+        geometry = table[column].cast(pa.large_binary()).combine_chunks()
+        table = table.drop_columns(column)
+        progress(1)
+        if has_curves(geometry):  # read this way, GDAL makes them linear
+            geometry = pa.array(pyogrio.raw.read(path, layer=name, columns=[])[2], geometry.type)
+    progress(1)
+    frame = table.to_pandas(types_mapper=NULLABLE.get, split_blocks=True)
+    # A GeoPackage without a CRS names one that is "Undefined".
+    crs = None if '["Undefined' in (about["crs"] or "")[:30] else about["crs"]
+    del table
+    pa.default_memory_pool().release_unused()
+    return Features(frame, geometry, about["geometry_type"] or "None", crs)

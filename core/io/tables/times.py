@@ -1,0 +1,276 @@
+"""Turns a column of times, however it is written, into Unix seconds."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...arrays import Bools, Floats, Ints
+from ...blocks import slices
+from ...errors import InputError
+from ...progress import UNWATCHED, Progress
+from .values import as_numbers, as_text, filled, parse_numbers, spread_sample
+
+DAY = 86400
+# Numbers in this range are taken for Unix seconds: the years 1979 to 2099.
+EARLIEST, LATEST = 3e8, 4.1e9
+SPREADSHEET_EPOCH = 25569  # days from a spreadsheet's day 0 to 1970
+UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
+MOST_UNREADABLE = 0.1
+
+STAMP = (
+    r"(?i)^\s*(?P<date>.*?)(?:(?:[T\s,_]+|^)(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)"
+    r"(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+)?))?\s*(?P<half>[AP]M)?\s*"
+    r"(?P<zone>(?:Z|UTC|GMT)?(?:[-+]\d\d?(?::?\d\d)?)?)(?:\s*UTC|\[.*\])?)?\s*$"
+)
+# A day-first and a month-first format have to agree, unless only one of them fits.
+DATE_FORMATS = (
+    *(f"%Y{s}%m{s}%d" for s in ("-", "/", ".", "")),
+    *(f"%d{s}%m{s}{year}" for s in "/-." for year in ("%Y", "%y")),
+    *(f"%m{s}%d{s}{year}" for s in "/-" for year in ("%Y", "%y")),
+    *("%m.%d.%Y", "%y-%m-%d", "%d-%b-%Y", "%d-%b-%y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%a, %d %b %Y"),
+)
+QT_CODES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"}
+QT_CODES |= {"d": "%d", "HH": "%H", "hh": "%H", "mm": "%M", "ss": "%S", "zzz": "%f"}
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """`seconds` is NaN where a cell holds no time. Where `zoneless`, it is a clock's reading."""
+
+    seconds: Floats
+    zoneless: Bools
+    unreadable: int = 0
+
+
+def read_times(
+    column: pd.Series, time_format: str | None = None, progress: Progress = UNWATCHED
+) -> Times:
+    """Date-times, numbers or text, in one format for the whole column."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        column = pa.chunked_array(pa.array(column)).to_pandas()
+    if pd.api.types.is_datetime64_any_dtype(column):
+        times = _from_datetimes(column)
+        _blank_placeholders(times.seconds)
+        return times
+    if time_format in (None, "days", *UNITS):
+        numbers = as_numbers(spread_sample(column).dropna())
+        if pd.api.types.is_numeric_dtype(column) or np.isfinite(numbers).sum() > len(numbers) / 2:
+            return _from_numbers(column, time_format, progress)
+        time_format = None
+    text = as_text(column)
+    times = (
+        _from_format(text, time_format, progress) if time_format else parse_times(text, progress)
+    )
+    if times.unreadable > MOST_UNREADABLE * len(text):
+        example = filled(text, np.isnan(times.seconds))[0].as_py()
+        raise InputError(
+            f"{example[:60]!r} in the column {column.name!r} cannot be read as a date and time. "
+            "Set TIME_FORMAT to the column's pattern, such as %d/%m/%Y %H:%M:%S, or choose "
+            "another TIME_FIELD."
+        )
+    return times
+
+
+def parse_times(text: pa.Array, progress: Progress = UNWATCHED) -> Times:
+    """Text that is a date, then perhaps a time of day and an offset."""
+    times = _from_iso(text, "UTC", progress) or _from_iso(text, None, progress)
+    times = times or _from_parts(text, progress)
+    _blank_placeholders(times.seconds)
+    return times
+
+
+def _from_iso(text: pa.Array, zone: str | None, progress: Progress) -> Times | None:
+    """None unless the text is ISO 8601 throughout, all of it with a zone or all without."""
+    seconds, kind = np.empty(len(text)), pa.timestamp("us", zone)
+    try:
+        text[:1].cast(kind)  # a failing cast is slow
+        for block in slices(len(text), progress):
+            stamps = text[block].cast(kind).cast(pa.int64())
+            seconds[block] = stamps.to_numpy(zero_copy_only=False) / 1e6
+    except pa.ArrowInvalid:
+        return None
+    return Times(seconds, np.full(len(text), zone is None))
+
+
+def _from_parts(text: pa.Array, progress: Progress) -> Times:
+    seconds, zoneless, dates = np.empty(len(text)), np.empty(len(text), bool), []
+    for block in slices(len(text), progress):
+        parts = pc.extract_regex(_with_colons(text[block]), STAMP).flatten()
+        date, hour, minute, second, half, zone = (part.fill_null("") for part in parts)
+        hours, half = _or_zero(hour), pc.utf8_upper(half)
+        hours = np.where(
+            pc.equal(half, ""), hours, hours % 12 + 12 * np.array(pc.equal(half, "PM"))
+        )
+        zones = zone.dictionary_encode()
+        offset = np.array([_offset(name) for name in zones.dictionary.to_pylist()])[zones.indices]
+        seconds[block] = hours * 3600 + _or_zero(minute) * 60 + _or_zero(second) - offset
+        zoneless[block] = pc.equal(zone, "")
+        dates.append(date.dictionary_encode())
+    days = pa.chunked_array(dates).unify_dictionaries().combine_chunks()
+    seconds += _midnights(days.dictionary.to_pandas(), days.indices.to_numpy())
+    return Times(seconds, zoneless, len(filled(text, np.isnan(seconds))))
+
+
+def in_zone(times: Times, zone: str, track: Ints, progress: Progress = UNWATCHED) -> Floats:
+    """Unix seconds, with the times that name no zone read in `zone`.
+
+    An hour that the clocks repeat is the first one until the track's rows step back in it.
+    """
+    if zone == "UTC":
+        return times.seconds
+    seconds = times.seconds.copy()
+    rows = np.flatnonzero(times.zoneless & np.isfinite(seconds))
+    repeat = np.empty(len(rows))
+    for block in slices(len(rows), progress):
+        clock = pd.DatetimeIndex(np.floor(seconds[rows[block]]).astype("datetime64[s]"))
+        skipped = pd.Timedelta(hours=1)
+        instants = [
+            clock.tz_localize(zone, np.full(len(clock), summer), skipped).as_unit("s").asi8
+            for summer in (True, False)
+        ]
+        seconds[rows[block]] += np.minimum(*instants) - clock.asi8
+        repeat[block] = np.ptp(instants, axis=0)
+    twice = rows[repeat > 0]
+    if len(twice):
+        hour = [track[twice], times.seconds[twice] // (30 * DAY)]
+        stepped_back = pd.Series(seconds[twice]).groupby(hour).diff() < 0
+        seconds[twice] += stepped_back.groupby(hour).cummax().to_numpy() * repeat[repeat > 0]
+    return seconds
+
+
+def unix_unit(values: Floats) -> str | None:
+    """The unit in which these numbers are recent Unix times, if there is one."""
+    sample = values[:: max(len(values) // 10_000, 1)]
+    sample = sample[sample > 0]
+    typical = np.median(sample) if len(sample) else 0
+    return next((unit for unit, size in UNITS.items() if EARLIEST < typical / size < LATEST), None)
+
+
+def as_datetimes(seconds: Floats) -> pd.Series:
+    """Unix seconds as a column of UTC date-times."""
+    stamps = np.round(np.nan_to_num(seconds) * 1e6).astype("datetime64[us]")
+    stamps[np.isnan(seconds)] = np.datetime64("NaT", "us")
+    return pd.Series(stamps).dt.tz_localize("UTC")
+
+
+def _from_datetimes(column: pd.Series) -> Times:
+    zoneless = column.dt.tz is None
+    stamps = (column if zoneless else column.dt.tz_convert(None)).to_numpy("datetime64[us]")
+    seconds = np.where(np.isnat(stamps), np.nan, stamps.astype(np.int64) / 1e6)
+    return Times(seconds, np.full(len(column), zoneless))
+
+
+def _from_numbers(column: pd.Series, unit: str | None, progress: Progress) -> Times:
+    values = as_numbers(column)
+    values[np.isinf(values)] = np.nan
+    known = values[np.isfinite(values)]
+    if unit is None and len(known):
+        if pattern := _digits_pattern(known):
+            return _from_format(as_text(pd.Series(values)), pattern, progress)
+        unit = unix_unit(known)
+        if unit is None:
+            _refuse_other_than_seconds(np.unique(known[:10_000]), str(column.name))
+            progress.info("The times are small numbers, and were read as seconds since 1970.")
+    if unit == "days":
+        seconds = np.round((values - SPREADSHEET_EPOCH) * DAY, 3)
+    else:
+        seconds = values / UNITS[unit or "seconds"]
+    _blank_placeholders(seconds)
+    impossible = np.abs(seconds) > 2 * LATEST
+    if impossible.sum() > MOST_UNREADABLE * len(seconds):
+        raise InputError(
+            f"The column {column.name!r} holds numbers such as {values[impossible][0]:.0f}, which "
+            f"are no times in {unit or 'seconds'}. Set TIME_FORMAT or choose another TIME_FIELD."
+        )
+    seconds[impossible] = np.nan
+    return Times(seconds, np.full(len(values), unit == "days"), int(impossible.sum()))
+
+
+def _digits_pattern(numbers: Floats) -> str | None:
+    """The pattern of numbers such as 20210320002200."""
+    example = f"{numbers[len(numbers) // 2]:.0f}"
+    if not re.fullmatch(r"(19[7-9]|20\d)\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?", example):
+        return None
+    pattern = "%Y%m%d%H%M%S"[: len(example) - 2]
+    sample = as_text(pd.Series(numbers[:1000]))
+    return pattern if _from_format(sample, pattern).unreadable < len(sample) / 10 else None
+
+
+def _refuse_other_than_seconds(numbers: Floats, name: str) -> None:
+    """`numbers` are distinct and rise."""
+    other = None
+    if 30_000 < numbers[0] < numbers[-1] < 70_000 and np.median(np.diff(numbers)) < 0.1:
+        other = "a spreadsheet's dates or seconds. Set TIME_FORMAT to days"
+    ends = np.unique(numbers % 100 // 10)
+    if ends.tolist() == [0, 1, 2, 3, 4, 5] and numbers[0] + 100 < numbers[-1] < 240_000:
+        other = "hours, minutes and seconds, or seconds. Set TIME_FORMAT to %H%M%S"
+    if other:
+        raise InputError(
+            f"The column {name!r} holds numbers such as {numbers[0]:.12g}, which may be {other} "
+            "or to seconds."
+        )
+
+
+def _from_format(text: pa.Array, pattern: str, progress: Progress = UNWATCHED) -> Times:
+    if "%" not in pattern:  # as QGIS's expressions write it
+        pattern = re.sub("|".join(QT_CODES), lambda code: QT_CODES[code[0]], pattern)
+        pattern = pattern.replace("'", "")
+    zoned, seconds = "%z" in pattern.lower(), np.empty(len(text))
+    for block in slices(len(text), progress):
+        cells = pc.utf8_trim_whitespace(text[block])
+        cells = pc.utf8_lpad(cells, 6, "0") if pattern == "%H%M%S" else cells
+        try:
+            stamps = pd.to_datetime(cells.to_pandas(), format=pattern, errors="coerce", utc=zoned)
+        except (ValueError, re.error) as error:
+            raise InputError(f"TIME_FORMAT is no pattern like %d/%m/%Y %H:%M: {error}") from None
+        seconds[block] = _from_datetimes(stamps).seconds
+    return Times(seconds, np.full(len(text), not zoned), len(filled(text, np.isnan(seconds))))
+
+
+def _blank_placeholders(seconds: Floats) -> None:
+    """Before its first fix a logger writes 0, 1970 or the year 1."""
+    early = seconds < DAY
+    if early.any() and early.sum() < (seconds > EARLIEST).sum():
+        seconds[early] = np.nan
+
+
+def _midnights(dates: pd.Series, codes: Ints) -> Floats:
+    """The start of each row's date, in the one format that fits most rows."""
+    rows = np.bincount(codes, minlength=len(dates))
+    common = dates.iloc[np.argsort(-rows, kind="stable")[:5000]]
+
+    def read(some: pd.Series, pattern: str) -> Floats:
+        return _from_datetimes(pd.to_datetime(some, format=pattern, errors="coerce")).seconds
+
+    tried = {pattern: read(common, pattern) for pattern in DATE_FORMATS}
+    fits = {pattern: rows[common.index][np.isfinite(days)].sum() for pattern, days in tried.items()}
+    best, *rivals = (pattern for pattern in tried if fits[pattern] == max(fits.values()))
+    for rival in rivals:
+        differ = np.abs(tried[rival] - tried[best]) > 0
+        if differ.any() and rival != "%m.%d.%Y":  # with dots, custom puts the day first
+            raise InputError(
+                f"Day and month cannot be told apart in dates such as {common[differ].iloc[0]!r}. "
+                f"Set TIME_FORMAT to {best} or {rival}, followed by the time's pattern: for "
+                f"example {best} %H:%M:%S."
+            )
+    return read(dates, best)[codes]
+
+
+def _with_colons(text: pa.Array) -> pa.Array:
+    """ISO 8601's basic form, 20210320T122200Z, has none."""
+    return pc.replace_substring_regex(text, r"^(\d{8}T\d\d)(\d\d)(\d\d)", r"\1:\2:\3")
+
+
+def _or_zero(digits: pa.Array) -> Floats:
+    return np.nan_to_num(parse_numbers(pc.if_else(pc.equal(digits, ""), None, digits)))
+
+
+def _offset(zone: str) -> int:
+    """Seconds ahead of UTC."""
+    found = re.search(r"([-+])(\d\d?):?(\d\d)?$", zone)
+    return int(found[1] + "1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60) if found else 0

@@ -1,0 +1,91 @@
+"""Makes each track's times rise, or be unknown throughout."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..model.tracks import Tracks
+from ..progress import Progress
+from .tables import columns
+
+FASTEST_SAMPLING = 1e-3  # seconds
+
+FILLED = "Points without a usable time were timed from their neighbours in {}."
+UNTIMED = "Most points have no time in {}, so no times are used there."
+FROZEN = "The clock stands still in {}, so no times are used there."
+SORTED = "Points were put in order of time in {}."
+SHIFTED = "The clock steps back in {}. The order was kept and the later times moved forward."
+
+
+def settle_clocks(tracks: Tracks, progress: Progress) -> None:
+    """Mend, in place, the tracks whose times have holes or fall, and say what was done."""
+    t, starts = tracks.t, tracks.offsets[:-1]
+    unknown = np.add.reduceat(np.isnan(t), starts, dtype=np.int64)
+    falls = np.r_[False, t[1:] < t[:-1]]
+    falls[starts] = False
+    faulty = np.logical_or.reduceat(falls, starts) | (unknown > 0) & (unknown < tracks.counts)
+    faulty |= _is_frozen(tracks.end_times - tracks.start_times, tracks.counts)
+
+    mended: dict[str, list[int]] = {}
+    for track in np.flatnonzero(faulty).tolist():
+        progress(track / len(tracks))
+        for repair in _mend(tracks, slice(*tracks.offsets[track : track + 2])):
+            mended.setdefault(repair, []).append(track)
+    for repair, chosen in mended.items():
+        names = columns.listed(tracks.table["trajectory_id"].iloc[chosen].tolist(), most=3)
+        progress.warn(repair.format(f"{len(chosen):,} of the trajectories ({names})"))
+
+
+def _mend(tracks: Tracks, run: slice) -> set[str]:
+    t, repairs = tracks.t[run], set()
+    known = np.flatnonzero(~np.isnan(t))
+    if len(known) < max(len(t) / 2, 2):
+        t[:] = np.nan
+        return {UNTIMED}
+    if _is_frozen(np.ptp(t[known]), len(known)):
+        if not np.ptp(tracks.x[run]) + np.ptp(tracks.y[run]):
+            t[:] = t[known[0]]
+            return set()
+        t[:] = np.nan
+        return {FROZEN}
+
+    if (np.diff(t[known]) < 0).any():
+        # Either the order or the clock is wrong. The wrong order makes the longer path.
+        order = known[np.argsort(t[known], kind="stable")]
+        if _length(tracks, run, order) <= 1.001 * _length(tracks, run, known):
+            for column in (tracks.x, tracks.y, tracks.t, tracks.z, tracks.row):
+                column[run][known] = column[run][order]
+            repairs.add(SORTED)
+        else:
+            known = known[~_strays(t[known])]
+            steps = np.diff(t[known])
+            if (steps < 0).any():
+                t[known[1:]] += np.cumsum(np.where(steps < 0, _usual(steps) - steps, 0))
+                repairs.add(SHIFTED)
+
+    if len(known) < len(t):
+        index = np.arange(len(t))
+        outside = index - np.clip(index, known[0], known[-1])
+        t[:] = np.interp(index, known, t[known]) + outside * _usual(np.diff(t[known]))
+        repairs.add(FILLED)
+    return repairs
+
+
+def _strays(t: Floats) -> Bools:
+    """Single times that are out of line with the times on both sides."""
+    before, after = np.r_[-np.inf, t[:-1]], np.r_[t[1:], np.inf]
+    ahead = (t > after) & (before <= after) & (t > np.r_[t[2:], np.inf, np.inf])
+    behind = (t < before) & (before <= after)
+    return ahead | behind & ~np.r_[False, ahead[:-1]]
+
+
+def _usual(steps: Floats) -> float:
+    return float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
+
+
+def _is_frozen(duration: Floats | float, count: Ints | int) -> Bools | bool:
+    """Planners and converters stamp every point with the moment of export."""
+    return (count > 2) & (duration < FASTEST_SAMPLING * (count - 1) / 2)
+
+
+def _length(tracks: Tracks, run: slice, order: Ints) -> float:
+    return np.hypot(np.diff(tracks.x[run][order]), np.diff(tracks.y[run][order])).sum()

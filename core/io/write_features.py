@@ -1,0 +1,153 @@
+"""`Tracks` and places to features of a layer."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyproj
+
+from ..arrays import Floats, Ints, offsets_from, run_of
+from ..blocks import slices
+from ..model.tracks import INTERPOLATED, Tracks
+from ..progress import UNWATCHED, Progress
+from . import schema, wkb
+from .coordinates import unwrap
+from .features import Features
+from .tables.columns import free_names
+from .tables.times import as_datetimes
+from .tables.values import as_text
+
+# Within this many metres of its centre, a region's plane is true to 0.05%.
+EXACT_WITHIN = 200_000
+
+
+def line_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
+    """A line a trajectory, in the input's CRS, with Z where known and Unix time as M."""
+    start, end = tracks.start_times, tracks.end_times
+    values = as_datetimes(start), as_datetimes(end), end - start, lengths(tracks), tracks.counts
+    derived = dict(zip(schema.LINE_FIELDS, values, strict=True))
+    if (flagged := tracks.row == INTERPOLATED).any():
+        derived[schema.INTERPOLATED_RANGES] = schema.write_ranges(flagged, tracks.offsets)
+    progress(0.2)
+
+    x, y = tracks.coordinates()
+    crs, offsets = tracks.crs, tracks.offsets
+    x, z, m = unwrap(x, offsets, crs) if crs else x, tracks.z, tracks.t
+    if (tracks.counts == 1).any():  # a line needs two vertices
+        times = np.where(tracks.counts == 1, 2, 1)
+        x, y, z, m = np.repeat([x, y, z, m], times[tracks.owner], axis=1)
+        offsets = offsets_from(tracks.counts * times)
+    vertices = wkb.Vertices(x, y, _known(z), _known(m), offsets, True)
+    geometry, kind = wkb.encode(vertices, progress.part(0.4, 1))
+    return Features(_fields(tracks.table, derived), geometry, kind, crs)
+
+
+def vertex_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
+    """A point a vertex, with the attributes of its trajectory and its own.
+
+    `speed` (m/s) and `heading` (degrees from north) are those of the step that arrives at the
+    point; at a trajectory's first point, of the step that leaves it.
+    """
+    owner, index = tracks.owner, np.arange(len(tracks.x))
+    seq = index - tracks.offsets[owner]
+    to = index + ((seq == 0) & (tracks.counts[owner] > 1))
+    origin = to - (tracks.counts[owner] > 1)
+    heading, metres = _geodesics(tracks, origin, to, progress.part(0, 0.7))
+    seconds = tracks.t[to] - tracks.t[origin]
+    speed = metres / np.where(seconds > 0, seconds, np.nan)
+    heading = np.where(metres > 0, heading % 360, np.nan)
+    values = seq, as_datetimes(tracks.t), speed, heading, tracks.row == INTERPOLATED
+
+    frame = tracks.table.iloc[owner].reset_index(drop=True)
+    if tracks.source is not None:
+        own = {name: _at_rows(c, tracks.row) for name, c in tracks.source.attributes.items()}
+        frame = pd.concat([frame, pd.DataFrame(own, frame.index, copy=False)], axis=1)
+    frame = _fields(frame, dict(zip(schema.VERTEX_FIELDS, values, strict=True)))
+    x, y = tracks.coordinates()
+    z, m = _known(tracks.z), _known(tracks.t)
+    vertices = wkb.Vertices(x, y, z, m, np.arange(len(x) + 1), False)
+    return Features(frame, *wkb.encode(vertices, progress.part(0.8, 1)), tracks.crs)
+
+
+def place_features(frame: pd.DataFrame, crs: str | None) -> Features:
+    """A point a row, at its `x` and `y`."""
+    x, y = (frame[name].to_numpy(np.float64) for name in "xy")
+    geometry, kind = wkb.encode(wkb.Vertices(x, y, None, None, np.arange(len(x) + 1), False))
+    fields = _fields(frame.drop(columns=["x", "y"]).reset_index(drop=True), {})
+    return Features(fields, geometry, kind, crs)
+
+
+def link_features(frame: pd.DataFrame, crs: str | None) -> Features:
+    """A straight line a row, from `x0`, `y0` to `x1`, `y1`."""
+    x, y = (frame[[f"{axis}0", f"{axis}1"]].to_numpy(np.float64).ravel() for axis in "xy")
+    offsets = 2 * np.arange(len(frame) + 1)
+    x = unwrap(x, offsets, crs) if crs else x
+    geometry, kind = wkb.encode(wkb.Vertices(x, y, None, None, offsets, True))
+    fields = _fields(frame.drop(columns=["x0", "y0", "x1", "y1"]).reset_index(drop=True), {})
+    return Features(fields, geometry, kind, crs)
+
+
+def without_nan(features: Features) -> Features:
+    """For formats that refuse NaN, as Shapefiles do: an unknown Z or M is 0.
+
+    GDAL would drop every M if the first were "no data". The fields still say what has no time.
+    """
+    if features.wkb is None or not features.geometry_type.endswith(("Z", "M")):
+        return features
+    vertices = wkb.decode(features.wkb)
+    for column in (vertices.z, vertices.m):
+        if column is not None:
+            column[np.isnan(column)] = 0
+    return replace(features, wkb=wkb.encode(vertices)[0]) if len(vertices.x) else features
+
+
+def lengths(tracks: Tracks) -> Floats:
+    """Metres along each track on the ellipsoid, however far it leaves its region."""
+    steps = tracks.steps()
+    if tracks.source is not None:
+        region = np.repeat(tracks.region, tracks.counts)
+        far = np.empty(len(steps), bool)
+        for block in slices(len(steps)):
+            reach = tracks.source.ground.from_centre(
+                tracks.x[block], tracks.y[block], region[block]
+            )
+            far[block] = reach + steps[block] > EXACT_WITHIN
+        to = np.flatnonzero(far & (steps > 0))
+        steps[to] = _geodesics(tracks, to - 1, to, UNWATCHED)[1]
+    return np.add.reduceat(steps, tracks.offsets[:-1])
+
+
+def _geodesics(tracks: Tracks, origin: Ints, to: Ints, progress: Progress) -> tuple[Floats, Floats]:
+    """The bearing and the metres between pairs of points of one track."""
+    x, y, ground = tracks.x, tracks.y, tracks.source and tracks.source.ground
+    if not ground or not ground.planes:
+        east, north = x[to] - x[origin], y[to] - y[origin]
+        return np.degrees(np.arctan2(east, north)), np.hypot(east, north)
+    bearing, metres = np.empty(len(to)), np.empty(len(to))
+    earth = pyproj.Geod(ellps="WGS84")
+    for block in slices(len(to), progress):
+        region = tracks.region[run_of(tracks.offsets, to[block])]
+        a, b = (ground.to_degrees(x[i], y[i], region) for i in (origin[block], to[block]))
+        bearing[block], _, metres[block] = earth.inv(*a, *b)
+    return bearing, metres
+
+
+def _fields(frame: pd.DataFrame, derived: dict[str, Any]) -> pd.DataFrame:
+    """The ids, the derived fields, then the rest under names that no format mistakes."""
+    frame = frame.set_axis(free_names(frame.columns, (*derived, *schema.RESERVED)), axis=1)
+    ids = [name for name in schema.IDS if name in frame and derived]
+    parts = [frame[ids], pd.DataFrame(derived, frame.index), frame.drop(columns=ids)]
+    return pd.concat(parts, axis=1)
+
+
+def _at_rows(column: pd.Series, rows: Ints) -> pd.Series:
+    """NULL for an interpolated point, in a column of the same type."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iub":
+        column = column.convert_dtypes()
+    taken = pd.Series(column.array.take(rows, allow_fill=True))
+    return as_text(taken).to_pandas() if taken.dtype == "category" else taken
+
+
+def _known(values: Floats) -> Floats | None:
+    return None if np.isnan(values).all() else values

@@ -1,0 +1,1 @@
+"""`Tracks`, the bare geometry under it, and the ground planes."""

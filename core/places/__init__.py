@@ -1,0 +1,1 @@
+"""Places that trips stop at, start from or end at."""

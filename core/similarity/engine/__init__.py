@@ -1,0 +1,1 @@
+"""Computes many pairs at once, on threads or on a Dask cluster."""

@@ -1,0 +1,78 @@
+"""Tracks as the pair engine reads them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Ints, offsets_from, ranges
+
+# The rows of `points`. Only SDTW has the last two, and the last only when it weighs time.
+X, Y, HEADING, CLOCK = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """Track `i` is columns `offsets[i]` to `offsets[i + 1]` of `points`.
+
+    `HEADING` is that of the segment that ends at a point, or NaN. `steps` is each track's root
+    mean square step in metres.
+    """
+
+    points: Floats
+    offsets: Ints
+    counts: Ints
+    steps: Floats
+
+    @classmethod
+    def of(
+        cls, x: Floats, y: Floats, offsets: Ints, headings: bool, clock: Floats | None = None
+    ) -> "Shapes":
+        points = np.empty((2 + headings + (clock is not None), len(x)))
+        points[X], points[Y] = x, y
+        moves = np.empty((2, len(x)))
+        moves[:, 1:] = points[:2, 1:] - points[:2, :-1]
+        moves[:, offsets[:-1]] = 0
+        squares = moves[X] ** 2 + moves[Y] ** 2
+        if headings:
+            points[HEADING] = np.where(squares > 0, np.arctan2(moves[Y], moves[X]), np.nan)
+        if clock is not None:
+            points[CLOCK] = clock
+        counts = offsets[1:] - offsets[:-1]
+        steps = np.sqrt(np.add.reduceat(squares, offsets[:-1]) / np.maximum(counts - 1, 1))
+        return cls(points, offsets, counts, steps)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Shapes"]) -> "Shapes":
+        counts = np.concatenate([part.counts for part in parts])
+        steps = np.concatenate([part.steps for part in parts])
+        return cls(np.hstack([part.points for part in parts]), offsets_from(counts), counts, steps)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def take(self, tracks: Ints) -> tuple["Shapes", Ints]:
+        """One copy of each of these tracks, and where each is among the copies."""
+        needed, places = np.unique(tracks, return_inverse=True)
+        counts = self.counts[needed]
+        points = self.points.take(ranges(self.offsets[needed], counts), axis=1)
+        return Shapes(points, offsets_from(counts), counts, self.steps[needed]), places
+
+    def content_order(self) -> Ints:
+        """An order that follows from the tracks themselves, whatever order they came in."""
+        rows = [row for row in (X, Y, CLOCK) if row < len(self.points)]
+        sums = [np.add.reduceat(self.points[row], self.offsets[:-1]) for row in rows]
+        return np.lexsort([*self.points[:2, self.offsets[:-1]], self.steps, *sums])
+
+    def backwards(self) -> "Shapes":
+        """Each track from its end to its start, leaving when it left and at the same speeds."""
+        first, last = (
+            np.repeat(at, self.counts) for at in (self.offsets[:-1], self.offsets[1:] - 1)
+        )
+        mirror = first + last - np.arange(len(first))
+        clock = None
+        if len(self.points) > CLOCK:
+            times = self.points[CLOCK]
+            clock = times[first] + (times[last] - times[mirror])
+        x, y = self.points[X, mirror], self.points[Y, mirror]
+        return Shapes.of(x, y, self.offsets, len(self.points) > HEADING, clock)

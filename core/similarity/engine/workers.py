@@ -1,0 +1,142 @@
+"""Runs blocks of pair work: on this thread, on a pool of threads or on a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...progress import Progress
+from ..measures.measure import Block, Measure
+from ..settings import require_count
+from .lanes import LANES
+from .scheduler import Cluster
+from .shapes import Shapes
+
+Tag = TypeVar("Tag")
+
+BLOCK_CELLS, SMALLEST_PART = 30_000_000, 5_000_000  # the first takes 6 to 50 ms
+TILE_SIDE = 128  # tracks
+CLUSTER_SCALE = 3  # a block for a cluster is this much longer on each side
+# Less than this is not worth handing over, and more must not keep the caller from cancelling.
+FEWEST_CELLS, MOST_CELLS = 1_000_000, 100_000_000
+POINT_CELLS = 10  # what handling a point costs
+PATIENCE = 0.1  # seconds between reports
+
+
+class Workers:
+    """With `exact`, all work is in double precision."""
+
+    def __init__(
+        self, measure: Measure, threads: int | None, scheduler: str | None, exact: bool
+    ) -> None:
+        if threads is not None:
+            require_count("threads", threads)
+        self.measure, self.exact = measure, exact
+        self.threads = int(threads or _cores())
+        self.scheduler = scheduler.strip() if scheduler else ""
+        scale = CLUSTER_SCALE if self.scheduler else 1
+        self.block_cells, self.tile_side = BLOCK_CELLS * scale**2, TILE_SIDE * scale
+
+    def block(
+        self, first: Shapes, second: Shapes, a: Ints, b: Ints, limits: Floats | None = None
+    ) -> Block:
+        limits = np.full(len(a), np.inf) if limits is None else limits
+        return Block(first, second, a, b, limits, self.exact)
+
+    def parts(self, block: Block, left: float = np.inf) -> list[slice]:
+        """Slices of about equal work, none much above `block_cells`.
+
+        They shrink as the cells `left` in the job run out, so that the threads end together.
+        """
+        cells = self.block_cells
+        if self.threads > 1 and not self.scheduler:
+            cells = int(min(cells, max(left / (4 * self.threads), SMALLEST_PART)))
+        work = np.cumsum(_cells(block))
+        if not len(work) or work[-1] <= cells:
+            return [slice(0, len(work))]
+        count = min(work[-1] // cells + 1, len(work))
+        cuts = np.searchsorted(work, np.arange(count) * (work[-1] / count), side="right")
+        if len(work) > count * LANES:
+            cuts -= cuts % LANES
+        return [slice(*ends) for ends in pairwise([*np.unique(cuts).tolist(), len(work)])]
+
+    def measured(self, block: Block, progress: Progress) -> Floats:
+        distances = np.empty(len(block.a))
+        if not len(distances):
+            return distances
+        parts = ((block.only(part), part.stop / len(distances), part) for part in self.parts(block))
+        for _, found, part in self.run(parts, progress):
+            distances[part] = found
+        return distances
+
+    def run(
+        self, blocks: Iterable[tuple[Block, float, Tag]], progress: Progress
+    ) -> Iterator[tuple[Block, Floats, Tag]]:
+        """Each block, in order, with its distances. A block comes with the share done after it."""
+        waiting: deque[tuple[Block, float, Tag, Floats | Future[Floats]]] = deque()
+        done = 0.0
+
+        def collect() -> tuple[Block, Floats, Tag]:
+            nonlocal done
+            block, share, tag, ticket = waiting[0]
+            while isinstance(ticket, Future) and not wait([ticket], PATIENCE).done:
+                progress(done)
+                pool.check()
+            distances = ticket.result() if isinstance(ticket, Future) else ticket
+            waiting.popleft()
+            progress(done := share)
+            return block, distances, tag
+
+        with self._pool() as pool:
+            try:
+                for block, share, tag in blocks:
+                    waiting.append((block, share, tag, pool.submit(block)))
+                    if len(waiting) >= pool.window:
+                        yield collect()
+                while waiting:
+                    yield collect()
+            finally:
+                for block, *_ in waiting:
+                    block.stop[0] = True
+
+    def _pool(self) -> "Cluster | _Threads":
+        if self.scheduler:
+            return Cluster(self.scheduler, self.measure.comparison)
+        return _Threads(self.measure, self.threads)
+
+
+class _Threads(AbstractContextManager["_Threads"]):
+    """`window` is how many blocks to keep under way."""
+
+    def __init__(self, measure: Measure, threads: int) -> None:
+        self.window = 1 if threads == 1 else 4 * threads
+        self._measure, self._threads = measure, threads
+        self._executor: ThreadPoolExecutor | None = None
+
+    def __exit__(self, *_: object) -> None:
+        if self._executor:
+            self._executor.shutdown(cancel_futures=True)
+
+    def submit(self, block: Block) -> Floats | Future[Floats]:
+        if _cells(block).sum() < (MOST_CELLS if self._threads == 1 else FEWEST_CELLS):
+            return self._measure.distances(block)
+        self._executor = self._executor or ThreadPoolExecutor(self._threads)
+        return self._executor.submit(self._measure.distances, block)
+
+    def check(self) -> None:
+        """Threads cannot be lost."""
+
+
+def _cells(block: Block) -> Ints:
+    n, m = block.sizes()
+    return (n + POINT_CELLS) * (m + POINT_CELLS)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

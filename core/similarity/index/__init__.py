@@ -1,0 +1,1 @@
+"""The R-tree and its bounds, which rule pairs out unmeasured."""

@@ -1,0 +1,197 @@
+"""Boxes around the sections of a track, or of many tracks, and the lower bounds they give.
+
+An outline is five rows of `LANES` numbers. The first four hold a box for each section: least x,
+least y, and the greatest x and y negated. The fifth holds boxes in that form for the first cell,
+the last cell and the whole track, then the number of cells and its negative. So the outline of a
+group of tracks is the least of theirs, number by number.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats, Ints, offsets_from
+from ...blocks import blocks
+from ...jit import inlined, kernel
+from ...progress import Progress
+from ..engine.lanes import (
+    LANES,
+    Lanes,
+    greater,
+    lane,
+    least_so_far,
+    lesser,
+    like,
+    load,
+    squared_length,
+    where,
+)
+from ..engine.shapes import Shapes, X, Y
+from ..measures.measure import Measure
+
+Outlines = np.ndarray  # float32 (count, 5, LANES)
+
+EXTRAS = 4
+FIRST, LAST, WHOLE, CELLS = 0, 4, 8, 12
+ROUNDING = 2.0**-22  # more than single precision loses
+SHRINK = 1 - 64 * ROUNDING  # of a squared gap, for the arithmetic on it
+
+
+def outlines(
+    shapes: Shapes, tracks: Ints, measure: Measure, centre: Floats, progress: Progress
+) -> Outlines:
+    """Coordinates are from `centre`, and every box is rounded outwards."""
+    out = np.empty((len(tracks), EXTRAS + 1, LANES), np.float32)
+    counts = shapes.counts[tracks]
+    firsts, spanned = shapes.offsets[tracks], int(measure.rule.segments)
+    for first, end in blocks(offsets_from(counts), progress):
+        part = slice(first, end)
+        _outline(
+            shapes.points, firsts[part], counts[part], spanned, measure.reach, centre, out[part]
+        )
+    return out
+
+
+@kernel(_nrt=False)
+def _outline(
+    points: Floats,
+    firsts: Ints,
+    counts: Ints,
+    spanned: int,
+    reach: tuple[int, int],
+    centre: Floats,
+    out: Outlines,
+) -> None:
+    for track in range(len(firsts)):
+        first, last = firsts[track], counts[track] - 1
+        cells = last + 1 - spanned if last else 1
+        for box in range(LANES + 3):
+            if box < LANES:
+                low, high = box * cells // LANES, ((box + 1) * cells - 1) // LANES
+            else:
+                low = cells - 1 if box == LANES + 1 else 0
+                high = 0 if box == LANES else cells - 1
+            low, high = max(2 * low - reach[0], 0), min(2 * high + reach[1], 2 * last)
+            for axis in range(2):
+                least, most = np.inf, -np.inf
+                half = low
+                while half <= high:
+                    value = points[axis, np.uint64(first + (half >> 1))] - centre[axis]
+                    if half & 1:
+                        value += points[axis, np.uint64(first + (half >> 1) + 1)] - centre[axis]
+                        value /= 2
+                    least = value if value < least else least
+                    most = value if value > most else most
+                    half += 1 if half & 1 or half + 1 == high else 2
+                margin = (abs(least) + abs(most)) * ROUNDING
+                if box < LANES:
+                    out[track, axis, box], out[track, axis + 2, box] = (
+                        least - margin,
+                        -most - margin,
+                    )
+                else:
+                    at = (box - LANES) * 4 + axis
+                    out[track, EXTRAS, at], out[track, EXTRAS, at + 2] = (
+                        least - margin,
+                        -most - margin,
+                    )
+        out[track, EXTRAS, CELLS], out[track, EXTRAS, CELLS + 1] = cells, -cells
+        out[track, EXTRAS, CELLS + 2] = out[track, EXTRAS, CELLS + 3] = 0
+
+
+def centres(boxes: Outlines) -> Outlines:
+    """Twice the x and y of the middle of every other section: `LANES` numbers a track."""
+    chosen = [0, 2, 4, 6, 9, 11, 13, 15]
+    return (boxes[:, X : Y + 1, chosen] - boxes[:, X + 2 : Y + 3, chosen]).reshape(-1, LANES).copy()
+
+
+@inlined
+def _box_gap(a: Outlines, i: int, a_box: int, b: Outlines, j: int, b_box: int) -> float:
+    """Squared, between two of the extra boxes."""
+    square = 0.0
+    for axis in range(2):
+        right = a[i, EXTRAS, a_box + axis] + b[j, EXTRAS, b_box + axis + 2]
+        left = b[j, EXTRAS, b_box + axis] + a[i, EXTRAS, a_box + axis + 2]
+        gap = np.float64(right if right > left else left)
+        square += gap * gap if gap > 0 else 0.0
+    return square * SHRINK
+
+
+@inlined
+def _gaps_to(own: Outlines, i: int, other: Outlines, j: int, section: int) -> Lanes:
+    """Squared, from each of one outline's sections to one of the other's."""
+    slot = i * (EXTRAS + 1)
+    x = greater(load(own, slot) + other[j, 2, section], load(own, slot + 2) + other[j, 0, section])
+    y = greater(
+        load(own, slot + 1) + other[j, 3, section], load(own, slot + 3) + other[j, 1, section]
+    )
+    return squared_length(greater(x, 0), greater(y, 0)) * SHRINK
+
+
+@inlined
+def _section_gaps(own: Outlines, i: int, other: Outlines, j: int) -> Lanes:
+    least = like(own, np.inf)
+    for section in range(LANES):
+        least = lesser(_gaps_to(own, i, other, j, section), least)
+    return least
+
+
+@inlined
+def _share_apart_in_order(a: Outlines, i: int, b: Outlines, j: int, square: float) -> float:
+    """The least share of a's sections without a match, if matches keep the order of both."""
+    missed = like(a, 0.0)
+    for section in range(LANES):
+        missed = least_so_far(where(_gaps_to(b, j, a, i, section) <= square, missed, missed + 1))
+    return lane(missed, LANES - 1) / LANES
+
+
+@inlined
+def lower_bound(
+    bound: Callable[..., float],
+    a: Outlines,
+    i: int,
+    b: Outlines,
+    j: int,
+    views: tuple[bool, bool],
+    enough: float,
+    settings: Any,
+) -> float:
+    """No track in outline `a[i]` is closer than this to one in `b[j]`.
+
+    The cheap views come first, and a bound above `enough` ends the work. The measure's `bound`
+    gets, with all lengths squared:
+
+    - `gaps`: from each section of one side to the other side;
+    - `facts`: the gaps between the first cells and between the last, the extent of both sides
+      together, and (with `in_order`, else 0) a share of that side that cannot be matched;
+    - `sizes`: the fewest and most cells on that side, then on the other.
+    """
+    either_way, in_order = views
+    first = last = np.inf
+    for turned in range(0, LAST * either_way + 1, LAST):
+        start, end = _box_gap(a, i, turned, b, j, FIRST), _box_gap(a, i, LAST - turned, b, j, LAST)
+        first, last = min(first, max(start, end)), min(last, start, end)
+    extent = 0.0
+    for axis in range(WHOLE, WHOLE + 2):
+        low = min(a[i, EXTRAS, axis], b[j, EXTRAS, axis])
+        high = -min(a[i, EXTRAS, axis + 2], b[j, EXTRAS, axis + 2])
+        extent += np.float64(high - low) ** 2 / SHRINK
+    a_cells = np.float64(a[i, EXTRAS, CELLS]), -np.float64(a[i, EXTRAS, CELLS + 1])
+    b_cells = np.float64(b[j, EXTRAS, CELLS]), -np.float64(b[j, EXTRAS, CELLS + 1])
+
+    best = apart = 0.0
+    gaps = like(a, _box_gap(a, i, WHOLE, b, j, WHOLE))
+    for view in range(3 + in_order):
+        if view == 1:
+            gaps = _section_gaps(b, j, a, i)
+        elif view == 2:
+            gaps = _section_gaps(a, i, b, j)
+        elif view == 3:
+            apart = _share_apart_in_order(a, i, b, j, settings[0])
+        sizes = b_cells + a_cells if view == 1 else a_cells + b_cells
+        found = bound(gaps, (first, last, extent, apart), sizes, settings) - 1e-12
+        best = found if found > best else best
+        if best > enough:
+            break
+    return best

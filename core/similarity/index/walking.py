@@ -1,0 +1,117 @@
+"""The kernel that walks the R-tree for the tracks that may be near a query."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...jit import inlined, kernel
+from ..engine.recurrence import Settings
+from .boxes import Outlines, lower_bound
+from .rtree import END, END_CHILD, FIRST_CHILD, START
+
+
+@inlined
+def _push(heap: Ints, size: int, key: int, entry: int) -> int:
+    at = size
+    while at and heap[(at - 1) >> 1, 0] > key:
+        parent = (at - 1) >> 1
+        heap[at, 0], heap[at, 1] = heap[parent, 0], heap[parent, 1]
+        at = parent
+    heap[at, 0], heap[at, 1] = key, entry
+    return size + 1
+
+
+@inlined
+def _drop_top(heap: Ints, size: int) -> int:
+    last, at, below = size - 1, 0, 1
+    while below < last:
+        below += below + 1 < last and heap[below + 1, 0] < heap[below, 0]
+        if heap[below, 0] >= heap[last, 0]:
+            break
+        heap[at, 0], heap[at, 1] = heap[below, 0], heap[below, 1]
+        at, below = below, 2 * below + 1
+    heap[at, 0], heap[at, 1] = heap[last, 0], heap[last, 1]
+    return last
+
+
+@cache
+def compile_walk(bound: Callable[..., float]) -> Any:
+    """The kernel behind `neighbours.Walk`, which explains its arguments.
+
+    It puts up to `wanted` candidates of each chosen query in `found`, until that is full or it has
+    spent its `effort`, and returns how many queries it served and how many candidates it found.
+    Entries are visited by a key that never falls from parent to child: the bound in its high half
+    if `ranked`, and the way from home in its low half. So a later round can go on from a key.
+    """
+
+    @kernel(variant=f"_{bound.__module__.rpartition('.')[2]}{bound.__name__}", _nrt=False)
+    def walk(
+        boxes: Outlines,
+        spans: Ints,
+        groups: Ints,
+        queries: Outlines,
+        chosen: Ints,
+        homes: Ints,
+        radii: Floats,
+        resume: Ints,
+        floors: Floats,
+        flags: tuple[bool, bool, tuple[bool, bool]],
+        settings: Settings,
+        wanted: int,
+        effort: int,
+        heap: Ints,
+        found: Ints,
+    ) -> tuple[int, int]:
+        ranked, onward, views = flags
+        root, done, count = len(heap), 0, 0  # the heap has room for every track
+        while done < len(chosen) and count + wanted <= found.shape[1] and effort > 0:
+            query = chosen[done]
+            home, radius, full = homes[query], radii[query], count + wanted
+            group = groups[home] if home >= 0 else -2
+            size, level, first, end = np.int64(0), 0, root, root + 1
+            while True:
+                for child in range(first, end):
+                    start, last = spans[child, START], spans[child, END] - 1
+                    if groups[child] == group or (onward and last <= home):
+                        continue
+                    effort -= 1
+                    away = max(2 * (start - home), 2 * (home - last) + 1, 1)
+                    bits = level
+                    if ranked and away > 1:
+                        least = lower_bound(
+                            bound, queries, query, boxes, child, views, radius, settings
+                        )
+                        if least > radius:
+                            continue
+                        # The bits of a float rise with it, and rounding down keeps it a bound.
+                        bits = max(bits, int(np.float32(least * 0.999999).view(np.int32)))
+                    size = _push(heap, size, (bits << 32) + away, child)
+                if not size or count == full:
+                    break
+
+                key, entry = heap[0, 0], heap[0, 1]
+                size = _drop_top(heap, size)
+                level, first, end = key >> 32, 0, 0
+                if entry < root and key <= resume[query]:
+                    continue
+                # Unranked, most entries are never reached, so their bounds wait until they are.
+                if (
+                    not ranked
+                    and key > 1
+                    and lower_bound(bound, queries, query, boxes, entry, views, radius, settings)
+                    > radius
+                ):
+                    continue
+                if entry < root:
+                    resume[query], found[0, count], found[1, count] = key, query, entry
+                    count += 1
+                else:
+                    first, end = spans[entry, FIRST_CHILD], spans[entry, END_CHILD]
+            floors[query] = np.int32(heap[0, 0] >> 32).view(np.float32) if size else np.nan
+            done += 1
+        return done, count
+
+    return walk

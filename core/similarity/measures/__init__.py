@@ -1,0 +1,1 @@
+"""One measure a file: its cell rule and its lower bound."""

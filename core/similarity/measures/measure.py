@@ -1,0 +1,219 @@
+"""What every measure has in common. A measure's own file adds its cell rule and its bound."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from importlib import import_module
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ...arrays import Bools, Floats, Ints
+from ...jit import inlined
+from ..engine.batches import by_size
+from ..engine.lanes import Lanes, gather, like, squared_length
+from ..engine.recurrence import (
+    DOUBLE,
+    MIXED,
+    SINGLE,
+    Precision,
+    Rule,
+    Runs,
+    Settings,
+    compile_both,
+    sweep,
+    whole_table,
+)
+from ..engine.shapes import Shapes, X, Y
+from ..settings import Comparison
+
+# Single precision is within this share of the truth wherever it is used at all.
+ERROR = 1e-4
+MOST_SINGLE_POINTS = 1_500  # in a pair; past it the sums need double precision
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A piece of work: tracks `a` of `first`, each against its track `b` of `second`.
+
+    A distance above its limit may come back as any value above it. `exact` asks for double
+    precision. `arranged` pairs are already in a good order for the lanes.
+    """
+
+    first: Shapes
+    second: Shapes
+    a: Ints
+    b: Ints
+    limits: Floats
+    exact: bool = False
+    arranged: bool = False
+    stop: Bools = field(default_factory=lambda: np.zeros(1, bool))
+
+    def only(self, chosen: Bools | Ints | slice) -> "Block":
+        return replace(self, a=self.a[chosen], b=self.b[chosen], limits=self.limits[chosen])
+
+    def swapped(self) -> "Block":
+        return replace(self, first=self.second, second=self.first, a=self.b, b=self.a)
+
+    def compact(self) -> "Block":
+        """With copies of just the tracks that it needs."""
+        (first, a), (second, b) = self.first.take(self.a), self.second.take(self.b)
+        return replace(self, first=first, second=second, a=a, b=b)
+
+    def sizes(self) -> tuple[Ints, Ints]:
+        return self.first.counts[self.a], self.second.counts[self.b]
+
+    def places(self) -> tuple[Floats, Floats]:
+        """The x and y `(2, n)` of each track of a single pair."""
+        pair = self.compact()
+        return pair.first.points[:2], pair.second.points[:2]
+
+    def runs(self) -> Runs:
+        n, m = self.sizes()
+        runs = np.array([self.first.offsets[self.a], n, self.second.offsets[self.b], m])
+        return Runs(self.first.points, self.second.points, runs)
+
+
+class Measure:
+    """A distance between tracks.
+
+    `bound(gaps, facts, sizes, settings)` is `inlined`, and gives a lower bound on the distance from
+    one side's view; `boxes.lower_bound` describes its arguments. `same_ground` is the measure
+    that stands in when order is ignored.
+    """
+
+    rule: Rule
+    bound: ClassVar[Callable[..., float]]
+    same_ground: ClassVar[type["Measure"]]
+    # Measures that take a root in every cell run in single precision where that is safe.
+    single: ClassVar[bool] = False
+    needs_tolerance: ClassVar[bool] = False
+    has_raw: ClassVar[bool] = False
+    has_time: ClassVar[bool] = False
+    greatest: ClassVar[float] = np.inf
+    # Half steps before and after a point that its cell may look at.
+    reach: ClassVar[tuple[int, int]] = (0, 0)
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.either_way = comparison.match == "either_way"
+        # Two computed distances that differ by more than this factor are in their true order.
+        self.margin = 1 + 2 * ERROR * self.single
+        self.matches_in_order = self.needs_tolerance and comparison.match == "directed"
+        self.settings: Settings = (
+            float(comparison.tolerance or 0) ** 2,
+            0.0,
+            float(comparison.raw),
+        )
+
+    def ceiling(self, limits: Floats, n: Ints, m: Ints) -> Floats:
+        """The table's result at a distance of `limits`, between tracks of `n` and `m` points."""
+        raise NotImplementedError
+
+    def finish(self, results: Floats, n: Ints, m: Ints) -> Floats:
+        """The distances, from the two rows that `sweep` gives."""
+        raise NotImplementedError
+
+    def links(self, pair: Block) -> tuple[Floats, Floats, Floats]:
+        """What one pair's distance is made of: places `(2, k)` on each track, and their costs."""
+        raise NotImplementedError
+
+    def doubt(self, block: Block) -> Floats | float:
+        """The table's result below which single precision is not within `ERROR`."""
+        return 0.0
+
+    def runs(self, block: Block) -> Runs:
+        return block.runs()
+
+    def table(self, pair: Block) -> Floats:
+        return whole_table(self.rule, self.runs(pair), self.settings)
+
+    def distances(self, block: Block) -> Floats:
+        """Each is on the same side of its limit as it is in double precision.
+
+        A pair that equals its limit is inside, so that a threshold may be copied from a result.
+        """
+        if self.single:
+            compile_both(self.rule)
+        found = self._either_way(block)
+        if self.single and not block.exact:
+            limits = block.limits
+            near = (found > limits * (1 - ERROR)) & (found < limits * (1 + ERROR))
+            if (close := np.flatnonzero(near & (found != limits))).size:
+                exact = self._either_way(replace(block.only(close), exact=True))
+                crossed = (exact <= limits[close]) != (found[close] <= limits[close])
+                found[close[crossed]] = exact[crossed]
+        return found
+
+    def directions(self, block: Block) -> list[Block]:
+        """The ways of comparing a pair, of which the closest counts."""
+        if not self.either_way:
+            return [block]
+        block = block.compact()
+        # Reversing each in turn keeps the distance symmetric, to the last bit and with times.
+        return [
+            block,
+            replace(block, first=block.first.backwards()),
+            replace(block, second=block.second.backwards()),
+        ]
+
+    def directed(self, block: Block) -> Floats:
+        n, m = block.sizes()
+        ceilings = self.ceiling(block.limits * (1 + 2 * ERROR), n, m)
+        pairs, results = self.runs(block), np.empty((2, len(n)))
+
+        def run(chosen: Bools, ceilings: Floats, precision: Precision) -> None:
+            at = np.flatnonzero(chosen)
+            if not block.arranged and len(at) > 1:
+                at = at[by_size(n[at], m[at])]
+            some = Runs(pairs.a_points, pairs.b_points, pairs.runs.take(at, axis=1))
+            results[:, at] = sweep(
+                self.rule, some, ceilings[at], self.settings, precision, block.stop
+            )
+
+        if self.single and not block.exact:
+            doubt, long = self.doubt(block), n + m > MOST_SINGLE_POINTS
+            for chosen, precision in (~long, SINGLE), (long, MIXED):
+                if chosen.any():
+                    run(chosen, np.maximum(ceilings, doubt), precision)
+            overflowed = np.isnan(results[0]) | (np.isinf(results[0]) & np.isinf(ceilings))
+            double = (results[0] < doubt) | overflowed
+        else:
+            double = np.ones(len(n), bool)
+        if double.any():
+            run(double, ceilings, DOUBLE)
+        return self.finish(results, n, m)
+
+    def _either_way(self, block: Block) -> Floats:
+        forwards, *others = self.directions(block)
+        found = self.directed(forwards)
+        for other in others:
+            found = np.minimum(
+                found, self.directed(replace(other, limits=np.minimum(block.limits, found)))
+            )
+        return found
+
+
+@lru_cache
+def measure_type(comparison: Comparison) -> type[Measure]:
+    """Each name in `settings.MEASURES` is a module here, with a `MEASURE`."""
+    kind = import_module(f".{comparison.measure}", __package__).MEASURE
+    return kind.same_ground if comparison.match == "same_ground" else kind
+
+
+@inlined
+def position(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> Any:
+    return gather(points, X, at), gather(points, Y, at)
+
+
+@inlined
+def squared_gap(a: Any, b: Any, settings: Settings) -> Lanes:
+    return squared_length(a[0] - b[0], a[1] - b[1])
+
+
+@inlined
+def split(value: Lanes, model: Lanes) -> tuple[Lanes, Lanes]:
+    """As a rounded part and a rest. Differences taken part by part lose nothing to the size of
+    the coordinates, so single precision holds anywhere on the Earth."""
+    rounded = like(model, value)
+    return rounded, like(model, value - rounded)

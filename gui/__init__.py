@@ -1,0 +1,1 @@
+"""The desktop: the menu and the toolbar button."""

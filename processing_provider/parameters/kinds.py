@@ -1,0 +1,208 @@
+"""Kinds of parameter: each knows how to declare itself to QGIS and to read its value."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingContext,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterCrs,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameters,
+    QgsProcessingParameterString,
+)
+
+from ...core.errors import InputError
+from ..layers.origin import crs_text, origin_of
+
+LINES = Qgis.ProcessingSourceType.VectorLine
+POINTS = Qgis.ProcessingSourceType.VectorPoint
+TABLE = Qgis.ProcessingSourceType.Vector
+
+Values = dict[str, Any]
+Reader = Callable[[QgsProcessingParameterDefinition, Values, QgsProcessingContext], Any]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    label: str
+    help: str
+    declare: Callable[[str, str], QgsProcessingParameterDefinition]
+    read: Reader | None  # None for a layer to write: QGIS settles its place as it creates it
+    is_advanced: bool = False
+    is_map_layer: bool = False
+    is_chosen: bool = False  # from the data, when left empty
+
+    def definition(self) -> QgsProcessingParameterDefinition:
+        definition = self.declare(self.name, self.label)
+        definition.setHelp(self.help)
+        if self.is_advanced:
+            definition.setFlags(definition.flags() | Qgis.ProcessingParameterFlag.Advanced)
+        return definition
+
+    def value(self, given: Values, context: QgsProcessingContext) -> Any:
+        """As the core takes it; None if it was left empty and has no default."""
+        definition = self.definition()
+        if self.read is None or (is_empty(given, self.name) and definition.defaultValue() is None):
+            return None
+        return self.read(definition, given, context)
+
+
+def is_empty(given: Values, name: str) -> bool:
+    # NULL, which dialogs and models pass, equals None.
+    return given.get(name) in (None, "", [])
+
+
+def advanced(*parameters: Parameter) -> tuple[Parameter, ...]:
+    return tuple(replace(parameter, is_advanced=True) for parameter in parameters)
+
+
+def number(name: str, label: str, help: str, default: float | None = None) -> Parameter:
+    declare = partial(
+        QgsProcessingParameterNumber,
+        type=Qgis.ProcessingNumberParameterType.Double,
+        defaultValue=default,
+        optional=default is None,
+        minValue=0,
+    )
+    return Parameter(
+        name,
+        label,
+        help,
+        declare,
+        QgsProcessingParameters.parameterAsDouble,
+        is_chosen=default is None,
+    )
+
+
+def count(name: str, label: str, help: str, default: int | None = None) -> Parameter:
+    declare = partial(
+        QgsProcessingParameterNumber, defaultValue=default, optional=default is None, minValue=1
+    )
+    return Parameter(
+        name,
+        label,
+        help,
+        declare,
+        QgsProcessingParameters.parameterAsInt,
+        is_chosen=default is None,
+    )
+
+
+def switch(name: str, label: str, help: str, default: bool) -> Parameter:
+    declare = partial(QgsProcessingParameterBoolean, defaultValue=default)
+    return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsBoolean)
+
+
+def text(name: str, label: str, help: str, default: str | None = None) -> Parameter:
+    declare = partial(QgsProcessingParameterString, defaultValue=default, optional=default is None)
+    return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsString)
+
+
+def numbers(name: str, label: str, help: str) -> Parameter:
+    """Several, typed as one line of text."""
+
+    def read(*arguments: Any) -> list[float]:
+        typed = QgsProcessingParameters.parameterAsString(*arguments)
+        try:
+            return [float(word) for word in re.split(r"[,;\s]+", typed) if word]
+        except ValueError:
+            raise InputError(f"{name} takes numbers such as 3, 5, 10, not {typed}.") from None
+
+    return replace(text(name, label, help), read=read)
+
+
+def choice(name: str, label: str, help: str, options: Sequence[str]) -> Parameter:
+    """Passed by name in upper case. The first option is the default."""
+    names = [option.upper() for option in options]
+    declare = partial(
+        QgsProcessingParameterEnum, options=names, defaultValue=names[0], usesStaticStrings=True
+    )
+
+    def read(*arguments: Any) -> str:
+        return QgsProcessingParameters.parameterAsEnumString(*arguments).lower()
+
+    return Parameter(name, label, help, declare, read)
+
+
+def field(name: str, label: str, help: str) -> Parameter:
+    declare = partial(QgsProcessingParameterField, parentLayerParameterName="INPUT", optional=True)
+    return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsString)
+
+
+def crs(name: str, label: str, help: str) -> Parameter:
+    def read(*arguments: Any) -> str | None:
+        return crs_text(QgsProcessingParameters.parameterAsCrs(*arguments))
+
+    return Parameter(name, label, help, partial(QgsProcessingParameterCrs, optional=True), read)
+
+
+def source(
+    name: str,
+    label: str,
+    help: str,
+    kinds: Sequence[Qgis.ProcessingSourceType] = (LINES, POINTS),
+    *,
+    optional: bool = False,
+) -> Parameter:
+    declare = partial(QgsProcessingParameterFeatureSource, types=list(kinds), optional=optional)
+    return Parameter(name, label, help, declare, origin_of)
+
+
+def files(name: str, label: str, help: str) -> Parameter:
+    declare = partial(
+        QgsProcessingParameterMultipleLayers,
+        layerType=Qgis.ProcessingSourceType.File,
+        optional=True,
+    )
+    return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsFileList)
+
+
+def folder(name: str, label: str, help: str) -> Parameter:
+    declare = partial(
+        QgsProcessingParameterFile,
+        behavior=Qgis.ProcessingFileParameterBehavior.Folder,
+        optional=True,
+    )
+    return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsFile)
+
+
+def sink(
+    name: str,
+    label: str,
+    help: str,
+    kind: Qgis.ProcessingSourceType = LINES,
+    *,
+    ticked: bool = True,
+) -> Parameter:
+    """A layer to write. Only `OUTPUT` is required; `ticked` is whether a dialog offers it."""
+    declare = partial(
+        QgsProcessingParameterFeatureSink,
+        type=kind,
+        optional=name != "OUTPUT",
+        createByDefault=ticked,
+    )
+    return Parameter(name, label, help, declare, None, is_map_layer=kind != TABLE)
+
+
+def file_output(name: str, label: str, help: str, kind: str, *, ticked: bool = False) -> Parameter:
+    declare = partial(
+        QgsProcessingParameterFileDestination,
+        fileFilter=kind,
+        optional=True,
+        createByDefault=ticked,
+    )
+    return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsFileOutput)

@@ -1,0 +1,195 @@
+"""What every TrajLab algorithm shares. Nothing heavy is imported until one runs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputNumber,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ...core.errors import Cancelled, TrajLabError
+from ..layers.origin import recording_at
+from ..parameters import outputs
+from ..parameters.kinds import Parameter, Values
+from ..setup import packages
+from ..setup.install_offer import offer_to_install
+from .worker import Worker
+
+if TYPE_CHECKING:
+    from .job import Job
+
+ICONS = Path(__file__).parents[2] / "icons"
+# The Toolbox sorts groups by name.
+GROUPS = {
+    "start": "1 Start here",
+    "prepare": "2 Prepare",
+    "clean": "3 Clean",
+    "compare": "4 Compare",
+    "cluster": "5 Cluster",
+    "evaluate": "6 Evaluate",
+}
+
+
+class Described(QgsProcessingAlgorithm):
+    """An algorithm declared by class attributes. Its docstring is its help."""
+
+    ID: str
+    TITLE: str
+    GROUP: str
+    TAGS: str = ""
+    PARAMETERS: Sequence[Parameter] = ()
+    NUMBERS: Mapping[str, str] = {}  # numeric outputs and their labels
+
+    def createInstance(self) -> "Described":
+        return type(self)()
+
+    def name(self) -> str:
+        return self.ID
+
+    def displayName(self) -> str:
+        return self.TITLE
+
+    def groupId(self) -> str:
+        return self.GROUP
+
+    def group(self) -> str:
+        return GROUPS[self.GROUP]
+
+    def tags(self) -> list[str]:
+        return ["gps", "gpx", "trajectory", "track", *self.TAGS.split()]
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def svgIconPath(self) -> str:
+        return str(ICONS / f"{self.GROUP}.svg")
+
+    def shortDescription(self) -> str:
+        return self.shortHelpString().partition("\n")[0]
+
+    def shortHelpString(self) -> str:
+        paragraphs = (type(self).__doc__ or "").split("\n\n")
+        return "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+
+    def initAlgorithm(self, configuration: Values | None = None) -> None:
+        for parameter in self.PARAMETERS:
+            self.addParameter(parameter.definition())
+        # A setting that may be left empty comes back with the value that was used.
+        chosen = {each.name: each.label for each in self.PARAMETERS if each.is_chosen}
+        for name, label in {**chosen, **self.NUMBERS}.items():
+            self.addOutput(QgsProcessingOutputNumber(name, label))
+
+
+class Algorithm(Described):
+    """One that works on trajectories."""
+
+    def __init_subclass__(cls) -> None:
+        """Whatever draws on the map offers the basemap."""
+        if any(each.is_map_layer for each in cls.PARAMETERS):
+            cls.PARAMETERS = (*cls.PARAMETERS, *outputs.BASEMAP)
+
+    def work(self, job: "Job") -> None:
+        """Read, call the core, write. Runs on the job's own thread."""
+        raise NotImplementedError
+
+    def checkParameterValues(
+        self, given: Values, context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        for definition in self.parameterDefinitions():
+            # QGIS would refuse a recording that only the core can open.
+            if definition.type() == "source" and recording_at(given.get(definition.name())):
+                given = {
+                    **given,
+                    definition.name(): QgsVectorLayer("Point?crs=EPSG:4326", "", "memory"),
+                }
+        return super().checkParameterValues(given, context)
+
+    def prepareAlgorithm(
+        self, given: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> bool:
+        """Reads the parameters on the main thread, which owns the layers."""
+        self._refusal: Exception | None = None
+        try:
+            if missing := packages.missing():
+                offer_to_install(missing)
+                raise packages.refusal(missing)
+            self._values = {each.name: each.value(given, context) for each in self.PARAMETERS}
+        except (TrajLabError, QgsProcessingException) as error:
+            self._refusal = error  # raised here, it would reach a script without its text
+        return True
+
+    def processAlgorithm(
+        self, given: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Values:
+        worker = Worker(feedback)
+        with explained():
+            if self._refusal is not None:
+                raise self._refusal
+            job_class, outputs_class = Worker(feedback).run(_import_machinery)
+            self._outputs = outputs_class(self, given, context)
+            job = job_class(self._values, self._outputs, worker, feedback)
+            try:
+                self._outputs.check(self._values)
+                results = worker.run(lambda: job.run(self.work))
+            except BaseException:
+                self._outputs.discard()
+                self._release()
+                raise
+        results = {
+            each.name: self._values[each.name] for each in self.PARAMETERS if each.is_chosen
+        } | results
+        declared = [output.name() for output in self.outputDefinitions()]
+        return {name: results[name] for name in declared if results.get(name) is not None}
+
+    def postProcessAlgorithm(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Values:
+        from ..maps.basemap import basemap_from
+        from ..maps.project import write_project
+
+        basemap = basemap_from(self._values)
+        self._outputs.apply_styles(context, basemap)
+        if self._values.get("PROJECT"):
+            with explained():
+                write_project(self._values["PROJECT"], self._outputs.map_layers().values(), basemap)
+        self._release()
+        return {}
+
+    def _release(self) -> None:
+        """Let go of QGIS's objects now. They hold files open, and a job may outlive its run."""
+        self._values.clear()
+        self._outputs.release()
+
+
+def _import_machinery() -> tuple[Any, Any]:
+    """A second or so the first time, so it is done where Cancel can leave it."""
+    try:
+        from .job import Job
+        from .outputs import Outputs
+    except (ImportError, SystemError) as error:  # the second is numba's, with the wrong numpy
+        raise TrajLabError(
+            f"A Python package of this QGIS is broken or too old: {error}. Update or remove it, "
+            'then run "Install missing packages".'
+        ) from None
+    return Job, Outputs
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Processing shows its own exception as a message, and any other as a traceback."""
+    try:
+        yield
+    except Cancelled:
+        raise QgsProcessingException("Cancelled. No result was kept.") from None
+    except MemoryError:
+        raise QgsProcessingException("Out of memory. Run this on part of the data.") from None
+    except (TrajLabError, OSError) as error:
+        raise QgsProcessingException(str(error)) from None

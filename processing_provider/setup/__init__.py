@@ -1,0 +1,1 @@
+"""The Python packages that the core needs, and installing them."""

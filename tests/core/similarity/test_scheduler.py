@@ -1,0 +1,165 @@
+"""A real Dask scheduler and real worker processes, all on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from made_tracks import traffic
+
+import trajlab
+from trajlab.core.clustering.methods.density import density_labels
+from trajlab.core.errors import InputError
+from trajlab.core.model.tracks import Tracks
+from trajlab.core.progress import Progress
+from trajlab.core.similarity.comparer import Comparer
+from trajlab.core.similarity.engine import scheduler, workers
+from trajlab.core.similarity.matrix import distance_matrix
+
+distributed = pytest.importorskip("distributed")
+
+TRIPS = traffic(90)
+WITH_TRAJLAB = str(Path(trajlab.__file__).parents[1])
+# On a stock QGIS, numpy's companions are in the profile and not beside Python.
+LIBRARIES = [
+    path
+    for path in os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if path and not Path(path, "trajlab").exists()
+]
+
+
+def closed_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+class Dask:
+    def __init__(self, folder):
+        self.folder, self.address, self.processes = folder, closed_address(), []
+
+    def start(self, *arguments, path=""):
+        quiet = "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host", "127.0.0.1"
+        process = subprocess.Popen(
+            [sys.executable, "-m", "dask", *arguments, *quiet],
+            cwd=self.folder,
+            env={
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join([path, *LIBRARIES] if path else []),
+                "DASK_TEMPORARY_DIRECTORY": str(self.folder),
+            },
+            stderr=subprocess.DEVNULL,
+        )
+        self.processes.append(process)
+        return process
+
+    def add_workers(self, count, path=WITH_TRAJLAB):
+        options = "--nthreads", "1", "--no-nanny"
+        with distributed.Client(self.address, timeout=60, set_as_default=False) as client:
+            wanted = len(client.nthreads()) + count
+            started = [
+                self.start("worker", self.address, *options, path=path) for _ in range(count)
+            ]
+            deadline = time.monotonic() + 60
+            while len(client.nthreads()) < wanted and time.monotonic() < deadline:
+                time.sleep(0.1)
+        return started
+
+
+@contextmanager
+def running(folder):
+    """The scheduler itself has no TrajLab."""
+    dask = Dask(folder)
+    try:
+        dask.start("scheduler", "--port", dask.address.rpartition(":")[2])
+        dask.add_workers(0)
+        yield dask
+    finally:
+        for process in dask.processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def dask(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "BLOCK_CELLS", 30_000)
+    with running(tmp_path) as dask:
+        yield dask
+
+
+def killing(process):
+    def callback(done):
+        if done > 0.3:
+            process.kill()
+
+    return Progress(callback)
+
+
+def test_a_cluster_gives_the_local_result_even_as_workers_die(dask, monkeypatch):
+    first, second = dask.add_workers(2)
+    tracks, settings = Tracks.from_arrays(TRIPS), {"match": "either_way", "time_weight": 0.2}
+    local = Comparer(tracks, **settings)
+    remote = Comparer(tracks, scheduler=dask.address, **settings)
+    remote.measure.distances = None  # nothing may be measured here
+    assert np.array_equal(remote.matrix(), local.matrix())
+    assert np.array_equal(remote.nearest(range(9), None, 3), local.nearest(range(9), None, 3))
+    assert np.array_equal(density_labels(remote, 30, 3), density_labels(local, 30, 3))
+
+    assert np.array_equal(remote.matrix(progress=killing(first)), local.matrix())
+    assert first.poll() is not None
+
+    monkeypatch.setattr(scheduler, "WORKERLESS_SECONDS", 0.5)
+    with pytest.raises(InputError, match="has lost all its workers"):
+        remote.matrix(progress=killing(second))
+
+
+def test_a_cluster_that_cannot_do_the_work_says_why(dask, monkeypatch):
+    def attempt(text):
+        with pytest.raises(InputError, match=text):
+            distance_matrix(TRIPS, scheduler=dask.address)
+
+    attempt("has no workers")
+    dask.add_workers(1)
+    with monkeypatch.context() as patch:
+        patch.setattr(scheduler, "version", lambda: 0)
+        attempt("another version of TrajLab")
+    dask.add_workers(1, path="")
+    attempt("a worker without TrajLab")
+
+
+def test_losing_the_scheduler_is_an_error_not_a_wait(dask):
+    dask.add_workers(1)
+    with pytest.raises(InputError, match="was lost midway"):
+        distance_matrix(TRIPS, scheduler=dask.address, progress=killing(dask.processes[0]))
+
+
+@pytest.mark.parametrize("address", [closed_address, lambda: "tcp://127.0.0.1:port"])
+def test_an_unreachable_scheduler_is_a_prompt_error(address):
+    start = time.monotonic()
+    with pytest.raises(InputError, match="does not answer"):
+        distance_matrix(TRIPS, scheduler=address())
+    assert time.monotonic() - start < 15
+
+
+def test_dask_is_optional(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert len(distance_matrix(TRIPS))
+    with pytest.raises(InputError, match="needs Dask"):
+        distance_matrix(TRIPS, scheduler=closed_address())
+
+
+@pytest.mark.parametrize("nothing", [None, "", "  "])
+def test_dasks_own_configuration_never_picks_the_address(nothing):
+    import dask
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        with dask.config.set({"scheduler-address": f"tcp://127.0.0.1:{listener.getsockname()[1]}"}):
+            assert len(distance_matrix(TRIPS, scheduler=nothing))
+        with pytest.raises(BlockingIOError):
+            listener.accept()
