@@ -1,25 +1,26 @@
-"""The cleaning jobs, each a row of steps. `settings` are the fields of `settings.Cleaning`."""
+"""The cleaning jobs, each a row of steps."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..blocks import blocks
+from ..io.given import TracksLike, as_tracks
+from ..keywords import Unpack, takes
 from ..model.combine import reground
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
+from . import gaps
 from .findings import Findings
-from .gaps import fill
 from .jumps import drop_jumps
 from .leftovers import drop_repeats, drop_stationary, drop_tiny
 from .null_island import drop_null_island
 from .repeated_times import make_times_rise
 from .result import Cleaned, assemble
-from .settings import Cleaning
+from .settings import Cleaning, CleaningOptions
 from .spikes import drop_spikes
 from .split import checked_field, cut_trips, drop_between_trips, with_field
 from .stops import drop_stops, mark_stops
@@ -40,31 +41,83 @@ SENTENCES = {
 }
 
 
-def clean(tracks: Tracks, *, progress: Progress = UNWATCHED, **settings: Any) -> Cleaned:
+@takes(Cleaning)
+def clean(
+    tracks: TracksLike, *, progress: Progress = UNWATCHED, **settings: Unpack[CleaningOptions]
+) -> Cleaned:
     """Remove bad fixes, cut into trips, take out stops and leftovers, and fill the gaps."""
-    steps = (*BAD_FIXES, mark_stops, cut_trips, drop_stops, *LEFTOVERS, fill)
+    tracks = as_tracks(tracks, progress)
+    steps = (*BAD_FIXES, mark_stops, cut_trips, drop_stops, *LEFTOVERS, gaps.fill)
     return run(steps, tracks, Cleaning(**settings), progress)
 
 
-def split(tracks: Tracks, *, progress: Progress = UNWATCHED, **settings: Any) -> Cleaned:
+@takes(Cleaning)
+def split(
+    tracks: TracksLike,
+    *,
+    max_gap: float | None = None,
+    max_stop: float | None = None,
+    split_field: str | None = None,
+    min_time: float | None = None,
+    stop_eps: float | None = None,
+    min_points: int | None = None,
+    progress: Progress = UNWATCHED,
+) -> Cleaned:
     """Cut at gaps, long stops and changes of a field. The points between two trips go."""
+    tracks = as_tracks(tracks, progress)
     steps = (mark_stops, cut_trips, drop_between_trips, drop_tiny)
-    return run(steps, tracks, Cleaning(**settings), progress)
+    settings = Cleaning(
+        max_gap=max_gap,
+        max_stop=max_stop,
+        split_field=split_field,
+        min_time=min_time,
+        stop_eps=stop_eps,
+        min_points=min_points,
+    )
+    return run(steps, tracks, settings, progress)
 
 
-def remove_outliers(tracks: Tracks, *, progress: Progress = UNWATCHED, **settings: Any) -> Cleaned:
+@takes(Cleaning)
+def remove_outliers(
+    tracks: TracksLike,
+    *,
+    max_speed: float | None = None,
+    min_points: int | None = None,
+    progress: Progress = UNWATCHED,
+) -> Cleaned:
     """Remove spikes, repeats, and stationary and tiny tracks."""
-    return run((*BAD_FIXES, *LEFTOVERS), tracks, Cleaning(**settings), progress)
+    tracks = as_tracks(tracks, progress)
+    settings = Cleaning(max_speed=max_speed, min_points=min_points)
+    return run((*BAD_FIXES, *LEFTOVERS), tracks, settings, progress)
 
 
-def find_stops(tracks: Tracks, *, progress: Progress = UNWATCHED, **settings: Any) -> Cleaned:
+@takes(Cleaning)
+def find_stops(
+    tracks: TracksLike,
+    *,
+    min_time: float | None = None,
+    stop_eps: float | None = None,
+    progress: Progress = UNWATCHED,
+) -> Cleaned:
     """Find the stops, and remove their points except those on arriving and leaving."""
-    return run((mark_stops, drop_stops), tracks, Cleaning(**settings), progress)
+    tracks = as_tracks(tracks, progress)
+    settings = Cleaning(min_time=min_time, stop_eps=stop_eps)
+    return run((mark_stops, drop_stops), tracks, settings, progress)
 
 
-def fill_gaps(tracks: Tracks, *, progress: Progress = UNWATCHED, **settings: Any) -> Cleaned:
+@takes(Cleaning)
+def fill_gaps(
+    tracks: TracksLike,
+    *,
+    min_gap: float | None = None,
+    max_gap: float | None = None,
+    fill: str = Cleaning.fill,
+    progress: Progress = UNWATCHED,
+) -> Cleaned:
     """Interpolate across gaps longer than `min_gap` and up to `max_gap`."""
-    return run((fill,), tracks, Cleaning(**settings), progress)
+    tracks = as_tracks(tracks, progress)
+    settings = Cleaning(min_gap=min_gap, max_gap=max_gap, fill=fill)
+    return run((gaps.fill,), tracks, settings, progress)
 
 
 def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Progress) -> Cleaned:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import InputError
-from ..similarity.settings import require_count, require_distance
+from ..keywords import require_choice, require_count, require_distance, setting
 
 LINKAGES = ("ward", "average", "complete", "single")
 DETAILS = ("normal", "coarser", "finer")
@@ -14,22 +14,49 @@ CLUSTER_FIELD = "cluster_id"
 class Grouping:
     """What the methods take between them. A setting left as None is chosen from the data."""
 
-    detail: str = DETAILS[0]
-    linkage: str = LINKAGES[0]
-    eps: float | None = None
-    threshold: float | None = None
-    max_distance: float | None = None
-    min_size: int | None = None
-    clusters: int | None = None
+    detail: str = setting(
+        DETAILS[0],
+        "Level of detail",
+        "COARSER joins the variants of a route. FINER keeps them apart.",
+    )
+    linkage: str = setting(
+        LINKAGES[0],
+        "Distance between groups",
+        "AVERAGE, SINGLE and COMPLETE take the mean, least and greatest distance between their "
+        "trips. WARD keeps groups compact.",
+    )
+    eps: float | None = setting(
+        None,
+        "Distance between neighbours, eps (measure's unit)",
+        "Metres, except for LCSS, EDR and raw values. Empty: chosen from the data.",
+    )
+    threshold: float | None = setting(
+        None,
+        "Or the distance at which merging ends (measure's unit)",
+        "Metres, except for LCSS, EDR and raw values.",
+    )
+    max_distance: float | None = setting(
+        None,
+        "Farthest a trip may be from its route (measure's unit)",
+        "A trip beyond it is flagged as an anomaly. Empty: a limit suited to each route.",
+    )
+    min_size: int | None = setting(
+        None,
+        "Fewest trips that make a route",
+        "Smaller groups are left as noise. Empty: chosen from the data.",
+    )
+    clusters: int | None = setting(
+        None,
+        "Number of routes",
+        "Empty: chosen from the data.",
+    )
 
     def __post_init__(self) -> None:
         for name, choices in (("detail", DETAILS), ("linkage", LINKAGES)):
-            if getattr(self, name) not in choices:
-                raise InputError(f"{name.upper()} must be one of {', '.join(choices)}.")
+            require_choice(name, getattr(self, name), choices)
         for name in ("eps", "threshold", "max_distance"):
             require_distance(name, getattr(self, name))
         for name in ("min_size", "clusters"):
-            if getattr(self, name) is not None:
-                require_count(name, getattr(self, name))
+            require_count(name, getattr(self, name))
         if self.clusters is not None and self.threshold is not None:
             raise InputError("Give CLUSTERS or THRESHOLD, not both.")

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..errors import InputError, LimitError, TrajLabError
+from ..keywords import Unpack, takes
 from ..model.ground import WGS84, degrees_transform
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
@@ -23,7 +24,7 @@ from .readers.delimited import read_csv, read_plt
 from .readers.gpx import read_gpx, read_gpx_together
 from .readers.layer_files import open_layer
 from .recorded import Recorded, join
-from .settings import Reading
+from .settings import Reading, ReadingOptions
 from .sources import LAYERS, Entry, list_entries
 
 PathLike = str | os.PathLike[str]
@@ -36,13 +37,17 @@ MOST_WARNINGS = 50
 BROKEN = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, csv.Error)
 
 
+@takes(Reading)
 def read(
-    paths: PathLike | Iterable[PathLike], *, progress: Progress = UNWATCHED, **reading: Any
+    paths: PathLike | Iterable[PathLike],
+    *,
+    progress: Progress = UNWATCHED,
+    **reading: Unpack[ReadingOptions],
 ) -> Tracks:
     """The trajectories in GPX, CSV and GeoLife files, and in folders and archives of them.
 
     A GeoPackage, Shapefile, GeoJSON or FlatGeobuf file is read when it is named itself.
-    `reading` is as in `Reading`. A file that cannot be read is skipped with a warning.
+    A file that cannot be read is skipped with a warning.
     """
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     settings = Reading(**reading)

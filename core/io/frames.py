@@ -1,17 +1,19 @@
 """GeoDataFrames to `Tracks` and back."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyarrow as pa
 import shapely
 
+from ..keywords import Unpack, takes
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
 from . import wkb
 from .features import Features
 from .read_features import from_features
+from .settings import Reading, ReadingOptions
 from .write_features import line_features, vertex_features
 
 if TYPE_CHECKING:
@@ -22,10 +24,11 @@ def shapely_keeps_m() -> bool:
     return hasattr(shapely, "has_m") and shapely.geos_version >= (3, 12, 0)
 
 
+@takes(Reading)
 def from_geodataframe(
-    frame: pd.DataFrame, *, progress: Progress = UNWATCHED, **reading: Any
+    frame: pd.DataFrame, *, progress: Progress = UNWATCHED, **reading: Unpack[ReadingOptions]
 ) -> Tracks:
-    """Lines, points, or a plain DataFrame with coordinates. `reading` is as in `Reading`.
+    """Lines, points, or a plain DataFrame with coordinates.
 
     A named index counts as a column, and so does an index of times.
     """

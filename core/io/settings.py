@@ -3,8 +3,10 @@
 import codecs
 import zoneinfo
 from dataclasses import dataclass, fields
+from typing import TypedDict
 
 from ..errors import InputError
+from ..keywords import setting
 
 # Read from folders and archives too, and each also with ".gz" after it.
 PLAIN_SUFFIXES = (".gpx", ".plt", ".csv", ".tsv")
@@ -19,15 +21,55 @@ class Reading:
     of numbers: seconds, milliseconds, microseconds, nanoseconds or a spreadsheet's days.
     """
 
-    id_field: str | None = None
-    time_field: str | None = None
-    order_field: str | None = None
-    x_field: str | None = None
-    y_field: str | None = None
-    crs: str | None = None
-    time_format: str | None = None
-    time_zone: str = "UTC"
-    encoding: str = "UTF-8"
+    id_field: str | None = setting(
+        None,
+        "Field that names the trip or vehicle",
+        "Points with the same value form one trajectory. Empty: found by its name, such as "
+        "trajectory_id or trip_id. The log says which field was used.",
+    )
+    time_field: str | None = setting(
+        None,
+        "Field with each point's time",
+        "A date-time field, date and time as text, or Unix seconds or milliseconds. Empty: "
+        "found by its name. Lines carry their times as M values and need no field.",
+    )
+    order_field: str | None = setting(
+        None,
+        "Field that orders points without times",
+        "Empty: points without times keep the order of the layer.",
+    )
+    x_field: str | None = setting(
+        None,
+        "Table column with x or longitude",
+        "Empty: found by its name.",
+    )
+    y_field: str | None = setting(
+        None,
+        "Table column with y or latitude",
+        "Empty: found by its name.",
+    )
+    crs: str | None = setting(
+        None,
+        "Coordinate system of a table",
+        "Needed where the coordinates are not longitude and latitude and the input names none.",
+    )
+    time_format: str | None = setting(
+        None,
+        "Format of dates and times",
+        "Needed only where day and month cannot be told apart, for example %d/%m/%Y %H:%M. For "
+        "numbers: seconds, milliseconds or days.",
+    )
+    time_zone: str = setting(
+        "UTC",
+        "Time zone",
+        "The zone of times that name none, and of times of day in results, for example "
+        "Europe/Paris. This computer's own zone is never used.",
+    )
+    encoding: str = setting(
+        "UTF-8",
+        "Text encoding of CSV files",
+        "For example windows-1252, or UTF-16 for a spreadsheet's Unicode text.",
+    )
 
     def __post_init__(self) -> None:
         for field in fields(self):  # an empty setting is one left out; a CRS may be 4326
@@ -46,3 +88,17 @@ class Reading:
             raise InputError(
                 f"ENCODING {self.encoding!r} is not known. Give a name such as windows-1252."
             ) from None
+
+
+class ReadingOptions(TypedDict, total=False):
+    """The fields of `Reading`, as keywords."""
+
+    id_field: str | None
+    time_field: str | None
+    order_field: str | None
+    x_field: str | None
+    y_field: str | None
+    crs: str | None
+    time_format: str | None
+    time_zone: str
+    encoding: str

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError, LimitError
+from ..io.given import TracksLike, as_tracks
+from ..keywords import Unpack, takes
 from ..memory import require_memory
 from ..model.combine import combine
-from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
 from .comparer import Comparer
-from .settings import Comparison
+from .settings import Comparison, Computing, DistanceOptions
 
 MOST_PAIRS = 10_000
 BYTES_A_CELL = 32
@@ -28,13 +28,20 @@ class Alignment:
     comparison: Comparison
 
 
+@takes(Comparison, Computing)
 def align(
-    tracks: Tracks, queries: Tracks, *, progress: Progress = UNWATCHED, **options: Any
+    tracks: TracksLike,
+    queries: TracksLike,
+    *,
+    progress: Progress = UNWATCHED,
+    **options: Unpack[DistanceOptions],
 ) -> Alignment:
-    """Each query with each of `tracks`. `options` are those of `Comparer`.
+    """Each query with each of `tracks`.
 
     Unlike a distance, an alignment keeps the pair's whole table in memory.
     """
+    tracks = as_tracks(tracks, progress)
+    queries = as_tracks(queries, progress)
     count = len(tracks) * len(queries)
     if not count:
         raise InputError("INPUT and QUERY each need a trajectory. Check them and their filters.")

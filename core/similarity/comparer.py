@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
+from ..keywords import require_count, require_distance
 from ..memory import require_memory
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
@@ -18,7 +19,7 @@ from .index.neighbours import Walk, nearest
 from .index.rtree import Tree
 from .measures.measure import Block, measure_type
 from .preparing import prepare, settle
-from .settings import Comparison, require_count, require_distance
+from .settings import Comparison
 
 # With no more points than this, double precision costs next to nothing.
 FEW_POINTS = 400

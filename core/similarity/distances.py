@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
+from ..io.given import TracksLike, as_tracks
+from ..keywords import Unpack, require_distance, takes
 from ..memory import require_memory
 from ..model.combine import combine
-from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
 from .comparer import Comparer
 from .gaussian import similarity
-from .settings import Comparison, require_distance
+from .settings import Comparison, Computing, SimilarityOptions
 
 BYTES_A_ROW = 80
 
@@ -68,16 +68,19 @@ class Distances:
         return pd.concat(blocks, ignore_index=True)
 
 
+@takes(Comparison, Computing)
 def distances(
-    tracks: Tracks,
-    other: Tracks | None = None,
+    tracks: TracksLike,
+    other: "TracksLike | None" = None,
     *,
     max_distance: float | None = None,
     progress: Progress = UNWATCHED,
-    **options: Any,
+    **options: Unpack[SimilarityOptions],
 ) -> Distances:
-    """Each pair of `tracks` once, or each with each of `other`. `options` are `Comparer`'s."""
+    """Each pair of `tracks` once, or each with each of `other`."""
+    tracks = as_tracks(tracks, progress)
     require_distance("max_distance", max_distance)
+    other = None if other is None else as_tracks(other, progress)
     both = tracks if other is None else combine(tracks, other, progress.part(0, 0.3))
     comparer = Comparer(both, progress=progress.part(0.3, 0.7), **options)
     comparer.sigma(progress.part(0.7, 1))

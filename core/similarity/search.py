@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..keywords import require_count
 from ..memory import require_memory
 from ..model.placing import Placer
 from ..model.tracks import Tracks
@@ -17,7 +18,7 @@ from .comparer import Comparer
 from .gaussian import similarity
 from .index.neighbours import nearest
 from .preparing import prepare
-from .settings import DEFAULT_K, Comparison, require_count
+from .settings import DEFAULT_K, Comparison
 
 BYTES_A_POINT = 120  # of a match, on its way to a layer
 

@@ -1,5 +1,7 @@
 from typing import TYPE_CHECKING
 
+from ...core.clustering.settings import Grouping
+from ...core.keywords import described
 from ..parameters import comparing, inputs
 from ..parameters.kinds import LINES, number, sink, source
 from ..running.algorithm import Algorithm
@@ -20,11 +22,7 @@ class Assign(Algorithm):
     PARAMETERS = (
         *inputs.INPUT,
         source("KNOWN_ROUTES", "Known routes", "A Routes output, or lines of your own.", [LINES]),
-        number(
-            "MAX_DISTANCE",
-            "Farthest a trip may be from its route (measure's unit)",
-            "A trip beyond it is flagged as an anomaly. Empty: a limit suited to each route.",
-        ),
+        number(*described(Grouping, "max_distance")),
         comparing.SCHEDULER,
         sink("OUTPUT", "Assigned trips", "Every trip with cluster_id, route_dist and anomaly."),
     )

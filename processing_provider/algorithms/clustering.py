@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from ... import core
-from ...core.clustering.settings import LINKAGES
+from ...core.clustering.settings import LINKAGES, Grouping
+from ...core.keywords import described
 from ..parameters import comparing, inputs, outputs
 from ..parameters.kinds import choice, count, number
 from ..running.algorithm import Algorithm
@@ -11,7 +12,7 @@ from ..running.algorithm import Algorithm
 if TYPE_CHECKING:
     from ..running.job import Job
 
-CLUSTERS = count("CLUSTERS", "Number of routes", "Empty: chosen from the data.")
+CLUSTERS = count(*described(Grouping, "clusters"))
 
 
 class _ClusteringAlgorithm(Algorithm):
@@ -24,7 +25,7 @@ class _ClusteringAlgorithm(Algorithm):
         from ..running.results import write_clustering
 
         method = getattr(core, self.ID)
-        keywords = job.comparing("EPS", "MIN_SIZE", "LINKAGE", "CLUSTERS", "THRESHOLD")
+        keywords = job.comparing(Grouping)
         tracks = job.read()
         with job.phase("Clustering", 0.8) as progress:
             clustering = method(tracks, progress=progress, **keywords)
@@ -43,11 +44,7 @@ class Dbscan(_ClusteringAlgorithm):
     TAGS = "routes noise eps"
     PARAMETERS = (
         *inputs.INPUT,
-        number(
-            "EPS",
-            "Distance between neighbours, eps (measure's unit)",
-            "Metres, except for LCSS, EDR and raw values. Empty: chosen from the data.",
-        ),
+        number(*described(Grouping, "eps")),
         comparing.MIN_SIZE,
         *comparing.COMPARISON,
         *outputs.CLUSTER_OUTPUTS,
@@ -65,19 +62,9 @@ class Ahc(_ClusteringAlgorithm):
     TAGS = "routes agglomerative ward dendrogram"
     PARAMETERS = (
         *inputs.INPUT,
-        choice(
-            "LINKAGE",
-            "Distance between groups",
-            "AVERAGE, SINGLE and COMPLETE take the mean, least and greatest distance between their "
-            "trips. WARD keeps groups compact.",
-            LINKAGES,
-        ),
+        choice(*described(Grouping, "linkage"), LINKAGES),
         CLUSTERS,
-        number(
-            "THRESHOLD",
-            "Or the distance at which merging ends (measure's unit)",
-            "Metres, except for LCSS, EDR and raw values.",
-        ),
+        number(*described(Grouping, "threshold")),
         *comparing.COMPARISON,
         *outputs.CLUSTER_OUTPUTS,
     )
@@ -92,4 +79,10 @@ class Bisect(_ClusteringAlgorithm):
 
     ID, TITLE = "bisect", "Cluster by repeated bisection (rbr)"
     TAGS = "routes divisive partition"
-    PARAMETERS = (*inputs.INPUT, CLUSTERS, *comparing.COMPARISON, *outputs.CLUSTER_OUTPUTS)
+    PARAMETERS = (
+        *inputs.INPUT,
+        CLUSTERS,
+        *comparing.COMPARISON,
+        comparing.SIGMA,
+        *outputs.CLUSTER_OUTPUTS,
+    )

@@ -32,6 +32,7 @@ class Distances(Algorithm):
             "Empty: every pair is listed.",
         ),
         *comparing.COMPARISON,
+        comparing.SIGMA,
         sink("OUTPUT", "Distances", "One row a pair, with its distance and similarity.", TABLE),
     )
 

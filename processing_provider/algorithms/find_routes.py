@@ -1,7 +1,8 @@
 from typing import TYPE_CHECKING
 
 from ...core.cleaning.settings import Cleaning
-from ...core.clustering.settings import DETAILS
+from ...core.clustering.settings import DETAILS, Grouping
+from ...core.keywords import described
 from ..parameters import cleaning, comparing, inputs, outputs
 from ..parameters.kinds import POINTS, advanced, choice, sink
 from ..running.algorithm import Algorithm
@@ -25,12 +26,7 @@ class FindRoutes(Algorithm):
     TAGS = "cluster routes automatic clean commute popular"
     PARAMETERS = (
         *inputs.INPUT_OR_FILES,
-        choice(
-            "DETAIL",
-            "Level of detail",
-            "COARSER joins the variants of a route. FINER keeps them apart.",
-            DETAILS,
-        ),
+        choice(*described(Grouping, "detail"), DETAILS),
         *advanced(comparing.MATCH, comparing.MIN_SIZE, comparing.MEASURE),
         *cleaning.CLEANING,
         *comparing.FINE_COMPARISON,

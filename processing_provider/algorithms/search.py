@@ -23,6 +23,7 @@ class Search(Algorithm):
         inputs.QUERY,
         count("K", "Number of matches for each query", "The nearest are listed.", DEFAULT_K),
         *comparing.COMPARISON,
+        comparing.SIGMA,
         sink("OUTPUT", "Matches", "Each match's line, with its query, rank and distance."),
     )
 

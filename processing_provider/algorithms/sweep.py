@@ -31,7 +31,7 @@ class Sweep(Algorithm):
             "Values of the fewest trips that make a route",
             "Such as 3, 5, 10. Empty: a usual range.",
         ),
-        *comparing.COMPARISON,
+        *comparing.MEASURING,
         *cleaning.CLEANING,
         sink("OUTPUT", "Scores", "The scores of each combination, raw and cleaned.", TABLE),
         outputs.OFFERED_REPORT,

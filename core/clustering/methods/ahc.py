@@ -1,15 +1,16 @@
 """Agglomerative hierarchical clustering."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from ...arrays import Floats
+from ...io.given import TracksLike, as_tracks
+from ...keywords import Unpack, takes
 from ...memory import require_memory
-from ...model.tracks import Tracks
 from ...progress import UNWATCHED, Progress
 from ...similarity.comparer import WITHOUT_MATRIX
+from ...similarity.settings import Comparison, Computing, DistanceOptions
 from ..compared import Distances, compare
 from ..result import Clustering, summarise
 from ..settings import Grouping
@@ -18,21 +19,21 @@ from . import dendrogram
 BYTES_A_PAIR = 18  # the matrix, SciPy's working copy and its checks
 
 
+@takes(Grouping, Comparison, Computing)
 def ahc(
-    tracks: Tracks,
+    tracks: TracksLike,
     *,
     linkage: str = Grouping.linkage,
     clusters: int | None = None,
     threshold: float | None = None,
     progress: Progress = UNWATCHED,
-    **options: Any,
+    **options: Unpack[DistanceOptions],
 ) -> Clustering:
     """Merge until `clusters` are left, or up to `threshold`. Every track gets a cluster.
 
     With neither, the cut has the best silhouette. Memory grows with the square of the tracks.
-    `options` are those of `Comparer`.
     """
-    Grouping(linkage=linkage, clusters=clusters, threshold=threshold)
+    tracks = as_tracks(tracks, progress)
     require_pairs(len(tracks), BYTES_A_PAIR, "Hierarchical clustering")
     compared = compare(tracks, progress.part(0, 0.05), **options)
     compared, condensed = compared.with_matrix(progress.part(0.05, 0.8))

@@ -1,7 +1,6 @@
 """Repeated bisection with global refinement: CLUTO's rbr, as the SDTW paper uses it."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +8,12 @@ from scipy.spatial.distance import squareform
 
 from ...arrays import Floats, Ints
 from ...blocks import slices
+from ...io.given import TracksLike, as_tracks
 from ...jit import kernel
-from ...model.tracks import Tracks
+from ...keywords import Unpack, takes
 from ...progress import UNWATCHED, Progress
 from ...similarity.gaussian import similarity
+from ...similarity.settings import Comparison, Computing, SimilarityOptions
 from ..compared import compare
 from ..labels import members
 from ..result import Clustering, summarise
@@ -27,15 +28,20 @@ MOST_PASSES = 50
 Square = NDArray[np.float32]
 
 
+@takes(Grouping, Comparison, Computing)
 def bisect(
-    tracks: Tracks, *, clusters: int | None = None, progress: Progress = UNWATCHED, **options: Any
+    tracks: TracksLike,
+    *,
+    clusters: int | None = None,
+    progress: Progress = UNWATCHED,
+    **options: Unpack[SimilarityOptions],
 ) -> Clustering:
     """Raises the sum over clusters of the root of their summed similarity. There is no noise.
 
     With no `clusters`, the count is that of the Ward cut with the best silhouette. Memory grows
-    with the square of the tracks. `options` are those of `Comparer`.
+    with the square of the tracks.
     """
-    Grouping(clusters=clusters)
+    tracks = as_tracks(tracks, progress)
     require_pairs(len(tracks), BYTES_A_PAIR, "Bisection")
     compared = compare(tracks, progress.part(0, 0.05), **options)
     compared, condensed = compared.with_matrix(progress.part(0.05, 0.6))

@@ -1,13 +1,14 @@
 """Density clusters and noise."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from ...arrays import Floats
-from ...model.tracks import Tracks
+from ...io.given import TracksLike, as_tracks
+from ...keywords import Unpack, takes
 from ...progress import UNWATCHED, Progress
+from ...similarity.settings import Comparison, Computing, DistanceOptions
 from ..compared import MOST_STORED, Compared, compare
 from ..knee import CURVE_SAMPLE, knee, usual_min_size
 from ..labels import sample
@@ -18,19 +19,20 @@ from ..settings import Grouping
 from .density import density_labels
 
 
+@takes(Grouping, Comparison, Computing)
 def dbscan(
-    tracks: Tracks,
+    tracks: TracksLike,
     *,
     eps: float | None = None,
     min_size: int | None = None,
     progress: Progress = UNWATCHED,
-    **options: Any,
+    **options: Unpack[DistanceOptions],
 ) -> Clustering:
-    """Exact DBSCAN, in memory linear in the tracks. `options` are those of `Comparer`.
+    """Exact DBSCAN, in memory linear in the tracks.
 
     A track with `min_size` tracks within `eps`, itself included, is the core of a cluster.
     """
-    Grouping(eps=eps, min_size=min_size)
+    tracks = as_tracks(tracks, progress)
     compared = compare(tracks, progress.part(0, 0.1), **options)
     if min_size is None:
         min_size = usual_min_size(len(tracks))

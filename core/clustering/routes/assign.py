@@ -1,18 +1,19 @@
 """Matching new trips to known routes."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
 from ...errors import InputError
+from ...io.given import TracksLike, as_tracks
+from ...keywords import Unpack, among, takes
 from ...model.combine import combine
 from ...model.tracks import Tracks
 from ...progress import UNWATCHED, Progress
 from ...similarity.comparer import Comparer
-from ...similarity.settings import Comparison
+from ...similarity.settings import Comparison, Computing, DistanceOptions
 from ..compared import canonical_order, require_tracks
 from ..route_table import stored_comparison
 from ..scale import is_sum, sizes, worded
@@ -37,19 +38,21 @@ class Assignment:
     chosen: dict[str, float]
 
 
+@takes(Grouping, Comparison, Computing)
 def assign(
-    tracks: Tracks,
-    known_routes: Tracks,
+    tracks: TracksLike,
+    known_routes: TracksLike,
     *,
     max_distance: float | None = None,
     progress: Progress = UNWATCHED,
-    **options: Any,
+    **options: Unpack[DistanceOptions],
 ) -> Assignment:
     """Give each trip the nearest route that it is within the limit of.
 
-    `options` are those of `Comparer`; a comparison stored on the routes takes their place.
+    A comparison stored on the routes takes the place of the settings given here.
     """
-    Grouping(max_distance=max_distance)
+    tracks = as_tracks(tracks, progress)
+    known_routes = as_tracks(known_routes, progress)
     require_tracks(tracks)
     if not len(known_routes):
         raise InputError("KNOWN_ROUTES is empty. Give the routes of a clustering, or any lines.")
@@ -58,7 +61,7 @@ def assign(
     routes, names = known_routes.take(order), names[order]
     if stored := stored_comparison(routes):
         progress.info("Trips are compared with the settings stored on the known routes.")
-        options = {**options, **asdict(stored)}
+        options.update(among(DistanceOptions, asdict(stored)))
     comparer = Comparer(combine(tracks, routes), progress=progress.part(0, 0.2), **options)
 
     if max_distance is None:

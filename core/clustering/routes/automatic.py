@@ -1,12 +1,13 @@
 """Routes with nothing to tune."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from ...model.tracks import Tracks
+from ...io.given import TracksLike, as_tracks
+from ...keywords import Unpack, takes
 from ...progress import UNWATCHED, Progress
+from ...similarity.settings import Comparison, Computing, MeasuringOptions
 from ..compared import MOST_STORED, compare
 from ..labels import NOISE
 from ..methods.dbscan import k_distances
@@ -18,22 +19,21 @@ from .finder import Finder
 FEW_TRIPS = 10  # among fewer than this, going the same way twice makes a route
 
 
+@takes(Grouping, Comparison, Computing)
 def cluster_routes(
-    tracks: Tracks,
+    tracks: TracksLike,
     *,
     detail: str = Grouping.detail,
     min_size: int | None = None,
     progress: Progress = UNWATCHED,
-    **options: Any,
+    **options: Unpack[MeasuringOptions],
 ) -> Clustering:
     """Routes of at least `min_size` trips, each as wide as its own trips show; the rest is noise.
 
     `cut` and the chosen `threshold` are the median route's width: its farthest trip's distance.
-    Memory is linear in the tracks. `options` are those of `Comparer`.
+    Memory is linear in the tracks.
     """
-    Grouping(detail=detail, min_size=min_size)
-    if options.pop("raw", False):
-        progress.info("RAW is ignored: routes are found by setting metres against a trip's size.")
+    tracks = as_tracks(tracks, progress)
     compared = compare(tracks, progress.part(0, 0.05), **options)
     if min_size is None:
         min_size = 2 if len(tracks) < FEW_TRIPS else 3

@@ -1,16 +1,17 @@
 """Scores for a clustering that is held in a field."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Bools, Ints
 from ...errors import InputError
+from ...io.given import TracksLike, as_tracks
+from ...keywords import Unpack, takes
 from ...model.tracks import Tracks
 from ...progress import UNWATCHED, Progress
-from ...similarity.settings import Comparison
+from ...similarity.settings import Comparison, Computing, DistanceOptions
 from ..compared import MOST_STORED, compare, require_tracks
 from ..labels import NOISE, numbered_by_size
 from ..settings import CLUSTER_FIELD
@@ -29,18 +30,17 @@ class Evaluation:
     comparison: Comparison
 
 
+@takes(Comparison, Computing)
 def evaluate(
-    tracks: Tracks,
+    tracks: TracksLike,
     *,
     cluster_field: str = CLUSTER_FIELD,
     truth_field: str | None = None,
     progress: Progress = UNWATCHED,
-    **options: Any,
+    **options: Unpack[DistanceOptions],
 ) -> Evaluation:
-    """A cluster of NULL or -1 is noise. A truth of -1 is a one-off trip, and NULL is unknown.
-
-    `options` are those of `Comparer`.
-    """
+    """A cluster of NULL or -1 is noise. A truth of -1 is a one-off trip, and NULL is unknown."""
+    tracks = as_tracks(tracks, progress)
     require_tracks(tracks)
     labels, _ = _read_labels(tracks, cluster_field, "CLUSTER_FIELD")
     against_truth = {}

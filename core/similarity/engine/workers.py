@@ -11,9 +11,9 @@ from typing import TypeVar
 import numpy as np
 
 from ...arrays import Floats, Ints
+from ...keywords import require_count
 from ...progress import Progress
 from ..measures.measure import Block, Measure
-from ..settings import require_count
 from .lanes import LANES
 from .scheduler import Cluster
 from .shapes import Shapes

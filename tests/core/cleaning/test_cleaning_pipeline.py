@@ -1,3 +1,5 @@
+from inspect import signature
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,7 +58,9 @@ def test_any_finite_input_gives_a_sound_result_or_our_own_error(job, arrays, cho
     raw = tracks_of(*arrays)
     before = [getattr(raw, name).copy() for name in COLUMNS]
     try:
-        cleaned = job(raw, **chosen)
+        cleaned = job(
+            raw, **{name: chosen[name] for name in chosen.keys() & signature(job).parameters}
+        )
     except TrajLabError:
         return
     for name, column in zip(COLUMNS, before, strict=True):

@@ -169,11 +169,9 @@ def test_min_size(min_size, expected):
     assert sizes(cluster_routes(tracks, min_size=min_size)) == expected
 
 
-def test_raw_is_set_aside_with_a_word():
-    progress, said = listening()
-    result = cluster_routes(scene((EAST, 5)), raw=True, progress=progress)
-    assert not result.comparison.raw
-    assert "RAW is ignored" in said[0]
+def test_raw_is_refused_because_routes_are_found_in_metres():
+    with pytest.raises(TypeError, match="no setting 'raw'"):
+        cluster_routes(scene((EAST, 5)), raw=True)
 
 
 @pytest.mark.usefixtures("small_limits")
