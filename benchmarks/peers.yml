@@ -13,3 +13,6 @@ dependencies:
       - movingpandas
       - trackintel
       - scikit-learn
+      - fastmm
+      - pyvalhalla
+      - osmium
