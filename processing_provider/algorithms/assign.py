@@ -36,7 +36,7 @@ class Assign(Algorithm):
 
         tracks, routes = job.read(), job.read("KNOWN_ROUTES")
         with job.phase("Assigning", 0.7) as progress:
-            keywords = job.keywords("MAX_DISTANCE", "SCHEDULER")
+            keywords = job.keywords("MAX_DISTANCE", "SCHEDULER", "THREADS")
             assigned = assign(tracks, routes, progress=progress, **keywords)
         table = assigned.tracks.table
         job.note({**assigned.chosen, "anomalies": table["anomaly"].sum()})

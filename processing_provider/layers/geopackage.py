@@ -13,7 +13,6 @@ from .destination import Place
 GEOMETRY = "geom"
 # GDAL builds a spatial index on closing, in a step that cannot be cancelled.
 MOST_INDEXED = 500_000
-SHAPES = {"Point": ogr.wkbPoint, "LineString": ogr.wkbLineString, "None": ogr.wkbNone}
 
 
 class GeoPackageWriter:
@@ -28,7 +27,7 @@ class GeoPackageWriter:
         self._is_indexed = like.wkb is not None and len(table) <= MOST_INDEXED
         shape = like.geometry_type.rstrip("ZM")
         extras = like.geometry_type.removeprefix(shape)
-        kind = ogr.GT_SetModifier(SHAPES[shape], "Z" in extras, "M" in extras)
+        kind = ogr.GT_SetModifier(getattr(ogr, f"wkb{shape}"), "Z" in extras, "M" in extras)
         with self._explained():
             crs = osr.SpatialReference() if like.crs else None
             if crs is not None:

@@ -80,6 +80,15 @@ def origin_of(
     # A layer's path, as the dialog passes it, stands for that layer with its edits and its CRS.
     if (path := recording_at(value)) and not _is_open(value, context):
         return Origin(path)
+    return layer_origin(definition, given, context)
+
+
+def layer_origin(
+    definition: QgsProcessingParameterDefinition,
+    given: dict[str, Any],
+    context: QgsProcessingContext,
+) -> Origin:
+    value = given[definition.name()]
     name, is_part = definition.name(), isinstance(value, QgsProcessingFeatureSourceDefinition)
     layer = QgsProcessingParameters.parameterAsVectorLayer(
         definition, {name: value.source if is_part else value}, context

@@ -25,10 +25,11 @@ from qgis.core import (
 )
 
 from ...core.errors import InputError
-from ..layers.origin import crs_text, origin_of
+from ..layers.origin import crs_text, layer_origin, origin_of
 
 LINES = Qgis.ProcessingSourceType.VectorLine
 POINTS = Qgis.ProcessingSourceType.VectorPoint
+POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
 TABLE = Qgis.ProcessingSourceType.Vector
 
 Values = dict[str, Any]
@@ -45,6 +46,7 @@ class Parameter:
     is_advanced: bool = False
     is_map_layer: bool = False
     is_chosen: bool = False  # from the data, when left empty
+    level: int = 0  # of a layer on the map; within a level, later declarations lie higher
 
     def definition(self) -> QgsProcessingParameterDefinition:
         definition = self.declare(self.name, self.label)
@@ -138,8 +140,8 @@ def choice(name: str, label: str, help: str, options: Sequence[str]) -> Paramete
     return Parameter(name, label, help, declare, read)
 
 
-def field(name: str, label: str, help: str) -> Parameter:
-    declare = partial(QgsProcessingParameterField, parentLayerParameterName="INPUT", optional=True)
+def field(name: str, label: str, help: str, parent: str = "INPUT") -> Parameter:
+    declare = partial(QgsProcessingParameterField, parentLayerParameterName=parent, optional=True)
     return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsString)
 
 
@@ -160,6 +162,19 @@ def source(
 ) -> Parameter:
     declare = partial(QgsProcessingParameterFeatureSource, types=list(kinds), optional=optional)
     return Parameter(name, label, help, declare, origin_of)
+
+
+def layer(
+    name: str,
+    label: str,
+    help: str,
+    kinds: Sequence[Qgis.ProcessingSourceType],
+    *,
+    optional: bool = False,
+) -> Parameter:
+    """Features that are not trajectories, such as roads or zones, for `Job.read_features`."""
+    declare = partial(QgsProcessingParameterFeatureSource, types=list(kinds), optional=optional)
+    return Parameter(name, label, help, declare, layer_origin)
 
 
 def files(name: str, label: str, help: str) -> Parameter:
@@ -187,6 +202,7 @@ def sink(
     kind: Qgis.ProcessingSourceType = LINES,
     *,
     ticked: bool = True,
+    level: int = 0,
 ) -> Parameter:
     """A layer to write. Only `OUTPUT` is required; `ticked` is whether a dialog offers it."""
     declare = partial(
@@ -195,7 +211,7 @@ def sink(
         optional=name != "OUTPUT",
         createByDefault=ticked,
     )
-    return Parameter(name, label, help, declare, None, is_map_layer=kind != TABLE)
+    return Parameter(name, label, help, declare, None, is_map_layer=kind != TABLE, level=level)
 
 
 def file_output(name: str, label: str, help: str, kind: str, *, ticked: bool = False) -> Parameter:

@@ -29,7 +29,7 @@ BASEMAP = advanced(
     ),
 )
 TRAJECTORIES = sink("OUTPUT", "Trajectories", "One line a trip, with its times as M values.")
-STOPS = sink("STOPS", "Stops", "One point a stop, with its times.", POINTS)
+STOPS = sink("STOPS", "Stops", "One point a stop, with its times.", POINTS, level=1)
 REMOVED = sink("REMOVED", "Removed points", "Each point taken out, with the reason.", POINTS)
 _REPORT = ("REPORT", "Report", "One HTML page that needs no connection.", "HTML files (*.html)")
 OFFERED_REPORT = file_output(*_REPORT, ticked=True)
@@ -39,7 +39,12 @@ CLUSTER_OUTPUTS = (
         "Trips by route",
         "Every trip with its cluster_id: 1 is the largest route, NULL is noise.",
     ),
-    sink("ROUTES", "Routes", "The most central trip of each cluster, with the cluster's figures."),
+    sink(
+        "ROUTES",
+        "Routes",
+        "The most central trip of each cluster, with the cluster's figures.",
+        level=2,
+    ),
     file_output(*_REPORT),
     file_output(
         "PROJECT",

@@ -122,6 +122,7 @@ class Algorithm(Described):
                 offer_to_install(missing)
                 raise packages.refusal(missing)
             self._values = {each.name: each.value(given, context) for each in self.PARAMETERS}
+            self._values["THREADS"] = max(context.maximumThreads(), 0) or None
         except (TrajLabError, QgsProcessingException) as error:
             self._refusal = error  # raised here, it would reach a script without its text
         return True

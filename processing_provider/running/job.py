@@ -23,7 +23,7 @@ from ...core.io.write_features import without_nan
 from ...core.jit import announce_compiling
 from ...core.model.tracks import Tracks
 from ...core.progress import Progress
-from ...core.similarity.settings import Comparison
+from ...core.similarity.settings import Comparison, Computing
 from ..layers.columns import storable
 from ..layers.destination import check_room
 from ..layers.origin import Origin
@@ -72,7 +72,7 @@ class Job:
 
     def comparing(self, *settings: Any) -> Values:
         """The keywords of a job that compares, with those of its own parameters."""
-        return self.keywords(Comparison, "SCHEDULER", *settings)
+        return self.keywords(Comparison, Computing, *settings)
 
     def note(self, numbers: Values | Comparison) -> None:
         """Hand chosen settings and scores on to models."""
@@ -121,6 +121,11 @@ class Job:
             )
         with self.phase("Reading", 0.25, "reading") as progress:
             return places_from(read_layer(origin, progress), progress=progress), origin.crs
+
+    def read_features(self, name: str) -> Features:
+        """A `layer` parameter as it is, with any kind of geometry."""
+        with self.phase("Reading", 0.1, "reading") as progress:
+            return read_layer(self.values[name], progress)
 
     def wants(self, name: str) -> bool:
         return name in self.outputs.sinks
@@ -179,11 +184,13 @@ class Job:
                 self.in_qgis(write, Path(path))
             self.results[name] = path
 
-    def write_page(self, make: Callable[[Messages, Progress], str]) -> None:
-        """`REPORT`, from what the log has said so far."""
+    def write_page(self, make: Callable[[Messages, Progress], str], name: str = "REPORT") -> None:
+        """An HTML page, if it was asked for, from what the log has said so far."""
+        if not self.values.get(name):
+            return
         with self.phase("Making the report", 0.5, "writing") as progress:
             page = make(self.messages, progress)
-        self.write_file("REPORT", lambda path: path.write_text(page, encoding="utf-8"))
+        self.write_file(name, lambda path: path.write_text(page, encoding="utf-8"))
 
     def _pour(
         self,

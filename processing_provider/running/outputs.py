@@ -29,9 +29,6 @@ from ..parameters.kinds import Values, is_empty
 
 Writer = SinkWriter | GeoPackageWriter
 Style = Callable[[QgsVectorLayer], None]
-# From the bottom of the map to its top.
-STACK = ("OUTPUT", "REMOVED", "STOPS", "ROUTES")
-FILES = ("REPORT", "PROJECT", "PICTURE")
 
 
 @dataclass(frozen=True)
@@ -66,6 +63,13 @@ class Outputs:
         self.layers: dict[str, Written] = {}
         self.on_map: dict[str, Written] = {}
         self.titles = {each.name(): each.description() for each in algorithm.parameterDefinitions()}
+        # From the bottom of the map to its top.
+        self._stack = [each.name for each in sorted(algorithm.PARAMETERS, key=lambda p: p.level)]
+        self._files = [
+            each.name()
+            for each in algorithm.destinationParameterDefinitions()
+            if not isinstance(each, QgsProcessingParameterFeatureSink)
+        ]
         self.sinks = {
             sink.name(): place_of(given[sink.name()], context, f".{sink.defaultFileExtension()}")
             for sink in algorithm.destinationParameterDefinitions()
@@ -75,7 +79,7 @@ class Outputs:
 
     def check(self, values: Values) -> None:
         places = {name: place for name, place in self.sinks.items() if place}
-        places |= {name: Place(Path(values[name])) for name in FILES if values.get(name)}
+        places |= {name: Place(Path(values[name])) for name in self._files if values.get(name)}
         origins = [value for value in values.values() if isinstance(value, Origin)]
         inputs = [Place(origin.path, origin.table) for origin in origins if origin.path]
         inputs += [Place(Path(path)) for path in values.get("FILES") or []]
@@ -111,7 +115,7 @@ class Outputs:
                 self._made.append(place)
         self.layers[name] = Written(uri, place, self.titles[name], style)
         if self._context.willLoadLayerOnCompletion(uri):
-            self._context.layerToLoadOnCompletionDetails(uri).layerSortKey = STACK.index(name)
+            self._context.layerToLoadOnCompletionDetails(uri).layerSortKey = self._stack.index(name)
         return self._writer
 
     def create_for_map(
@@ -151,7 +155,7 @@ class Outputs:
     def apply_styles(self, context: QgsProcessingContext, basemap: Basemap | None) -> None:
         """On the layers that Processing will load, and in their files for whoever opens them."""
         styled = []
-        for written in (self.layers[name] for name in STACK if name in self.layers):
+        for written in (self.layers[name] for name in self._stack if name in self.layers):
             if written.place is not None and written.place.table is not None:
                 _forget_tables(written.place.path, context)
             if layer := QgsProcessingUtils.mapLayerFromString(written.uri, context):
@@ -163,7 +167,7 @@ class Outputs:
     def map_layers(self) -> dict[str, Written]:
         """From the bottom up."""
         layers = self.layers | self.on_map
-        return {name: layers[name] for name in STACK if name in layers}
+        return {name: layers[name] for name in self._stack if name in layers}
 
 
 def _forget_tables(path: Path, context: QgsProcessingContext) -> None:

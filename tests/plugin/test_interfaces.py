@@ -4,37 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import effects
 import pytest
 from qgis.core import Qgis, QgsApplication
 from qgis_helpers import Task, algorithm, contents, headless_results, opened, run
 
-# The inputs of each, as keys of the `data` fixture.
-INPUTS = {
-    "findroutes": {"FOLDER": "folder"},
-    "sample": {},
-    "import": {"INPUT": "points"},
-    "topoints": {"INPUT": "gpx"},
-    "resample": {"INPUT": "raw"},
-    "clean": {"INPUT": "points"},
-    "split": {"INPUT": "raw"},
-    "removeoutliers": {"INPUT": "raw"},
-    "stops": {"INPUT": "raw"},
-    "fillgaps": {"INPUT": "raw"},
-    "distances": {"INPUT": "trips"},
-    "search": {"INPUT": "trips", "QUERY": "gpx"},
-    "align": {"INPUT": "gpx", "QUERY": "routes"},
-    "dbscan": {"INPUT": "trips"},
-    "ahc": {"INPUT": "trips"},
-    "bisect": {"INPUT": "trips"},
-    "assign": {"INPUT": "trips", "KNOWN_ROUTES": "routes"},
-    "hotspots": {"INPUT": "points"},
-    "evaluate": {"INPUT": "trips"},
-    "sweep": {"INPUT": "raw"},
-}
+INPUTS = effects.usual()
 
 
 def parameters(name, data, output):
-    given = {parameter: data[key] for parameter, key in INPUTS[name].items()}
+    given = effects.resolved(INPUTS[name], data)
     return given if name == "evaluate" else {**given, "OUTPUT": str(output)}
 
 
