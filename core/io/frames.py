@@ -1,5 +1,6 @@
 """GeoDataFrames to `Tracks` and back."""
 
+import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -64,3 +65,7 @@ def features_to_geodataframe(features: Features) -> "geopandas.GeoDataFrame":
         shapes, _ = wkb.encode(replace(wkb.decode(shapes), m=None))
     geometry = None if shapes is None else shapely.from_wkb(shapes.to_numpy(zero_copy_only=False))
     return geopandas.GeoDataFrame(features.attributes, geometry=geometry, crs=features.crs)
+
+
+def write_file(features: Features, path: str | os.PathLike[str], layer: str | None) -> None:
+    features_to_geodataframe(features).to_file(path, layer=layer)

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Bools, Ints, offsets_from, ranges, run_of
-from ..model.tracks import make_room
+from ..model.names import make_room
 from .tables.values import as_text
 
 IDS = ("trajectory_id", "source_id")
@@ -40,7 +40,7 @@ def attributes_of(frame: pd.DataFrame, id_field: str | None, ours: bool) -> pd.D
     if id_field and id_field.lower() == "trajectory_id":
         frame = frame.drop(columns=id_field)
         return frame if ours else make_room(frame, "source_id")
-    return make_room(make_room(frame, "trajectory_id"), "source_id")
+    return make_room(frame, *IDS)
 
 
 def write_ranges(flagged: Bools, offsets: Ints) -> pd.Series:

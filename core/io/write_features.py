@@ -9,13 +9,13 @@ import pyproj
 
 from ..arrays import Floats, Ints, offsets_from, run_of
 from ..blocks import slices
+from ..model.datetimes import as_datetimes
+from ..model.names import make_room
 from ..model.tracks import INTERPOLATED, Tracks
 from ..progress import UNWATCHED, Progress
 from . import schema, wkb
 from .coordinates import unwrap
 from .features import Features
-from .tables.columns import free_names
-from .tables.times import as_datetimes
 from .tables.values import as_text
 
 # Within this many metres of its centre, a region's plane is true to 0.05%.
@@ -135,7 +135,7 @@ def _geodesics(tracks: Tracks, origin: Ints, to: Ints, progress: Progress) -> tu
 
 def _fields(frame: pd.DataFrame, derived: dict[str, Any]) -> pd.DataFrame:
     """The ids, the derived fields, then the rest under names that no format mistakes."""
-    frame = frame.set_axis(free_names(frame.columns, (*derived, *schema.RESERVED)), axis=1)
+    frame = make_room(frame, *derived, *schema.RESERVED)
     ids = [name for name in schema.IDS if name in frame and derived]
     parts = [frame[ids], pd.DataFrame(derived, frame.index), frame.drop(columns=ids)]
     return pd.concat(parts, axis=1)

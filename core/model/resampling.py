@@ -9,16 +9,18 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints, offsets_from
 from ..blocks import blocks
 from ..errors import InputError
+from ..io.given import TracksLike, as_tracks
 from ..jit import kernel
 from ..memory import require_memory
 from ..progress import UNWATCHED, Progress
-from .tracks import INTERPOLATED, Tracks
+from .polylines import INTERPOLATED, Polylines
+from .tracks import Tracks
 
 BYTES_A_POINT = 80  # its five columns, and one copy of them
 
 
 def resample(
-    tracks: Tracks,
+    tracks: TracksLike,
     *,
     spacing: ArrayLike | None = None,
     interval: float | None = None,
@@ -30,6 +32,7 @@ def resample(
     to it as fit; at 0 it is left as recorded. `interval`, in seconds, gives a point at each
     multiple of it from the start. With neither, the spacing is `usual_spacing(tracks)`.
     """
+    tracks = as_tracks(tracks, progress)
     if spacing is not None and interval is not None:
         raise InputError("Give SPACING or INTERVAL, not both.")
     if interval is not None:
@@ -39,11 +42,25 @@ def resample(
             spacing = usual_spacing(tracks)
             progress.info(f"SPACING is {spacing:.4g} m, the usual step between recorded points.")
         steps, counts = _by_distance(tracks, spacing)
+    lines = _resampled(tracks, steps, counts, interval is not None, progress)
+    return replace(tracks, **vars(lines))
+
+
+def evenly_spaced(
+    lines: Polylines, spacing: ArrayLike, progress: Progress = UNWATCHED
+) -> Polylines:
+    """`resample` by distance, for bare geometry."""
+    return _resampled(lines, *_by_distance(lines, spacing), False, progress)
+
+
+def _resampled(
+    tracks: Polylines, steps: Floats, counts: Floats, by_time: bool, progress: Progress
+) -> Polylines:
     counts = np.where(steps > 0, counts, tracks.counts)
     require_memory(
         counts.sum() * BYTES_A_POINT,
         f"Resampling to {counts.sum():,.0f} points",
-        f"Use a larger {'SPACING' if interval is None else 'INTERVAL'}.",
+        f"Use a larger {'INTERVAL' if by_time else 'SPACING'}.",
     )
 
     offsets = offsets_from(counts.astype(np.int64))
@@ -52,10 +69,10 @@ def resample(
     for first, end in blocks(offsets, progress):
         _interpolate(
             *(tracks.x, tracks.y, tracks.t, tracks.z, tracks.row, tracks.offsets[first : end + 1]),
-            *(steps[first:end], interval is not None),
+            *(steps[first:end], by_time),
             *(x, y, t, z, row, offsets[first : end + 1]),
         )
-    return replace(tracks, x=x, y=y, t=t, z=z, row=row, offsets=offsets)
+    return Polylines(x, y, t, z, row, offsets)
 
 
 def usual_spacing(tracks: Tracks) -> float:
@@ -64,7 +81,7 @@ def usual_spacing(tracks: Tracks) -> float:
     return float(f"{tracks.lengths().sum() / steps:.2g}") if steps else 0.0
 
 
-def _by_distance(tracks: Tracks, spacing: ArrayLike) -> tuple[Floats, Floats]:
+def _by_distance(tracks: Polylines, spacing: ArrayLike) -> tuple[Floats, Floats]:
     wanted = np.asarray(spacing, np.float64)
     if wanted.shape not in ((), (len(tracks),)) or not np.all(np.isfinite(wanted) & (wanted >= 0)):
         raise InputError("SPACING must be a number of metres, 0 or more, or one for each track.")

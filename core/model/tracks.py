@@ -1,8 +1,8 @@
 """The one data type: many trajectories as flat columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -10,38 +10,41 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges, run_of
 from ..errors import InputError
+from ..result import Layers, Result
 from .ground import Ground
+from .names import make_room
+from .polylines import INTERPOLATED, Polylines, joined_arrays, polylines_from
 
-INTERPOLATED = -1
+if TYPE_CHECKING:
+    from ..io.features import Features
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """The points as they were read, which `Tracks.row` indexes."""
+    """The points as they were read, which `Tracks.row` indexes.
+
+    Hours of the day are in `local_zone` or, without one, in the zone where each trip starts.
+    """
 
     x: Floats
     y: Floats
     attributes: pd.DataFrame
     ground: Ground
+    local_zone: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tracks:
-    """Trajectories in ground metres. Track `i` is points `offsets[i]` to `offsets[i + 1]`.
+class Tracks(Polylines, Result):
+    """Trajectories in ground metres: `Polylines` with names, attributes and a place on the Earth.
 
-    A point has `x` and `y`, `t` in Unix seconds, `z`, and its `row` in `source` (or
-    `INTERPOLATED`). A track has at least one point. Its `t` never falls, or is NaN throughout;
-    `z` is NaN where unknown. `table` has a row a track: `trajectory_id` (unique text),
-    `source_id`, then its attributes. `region` is the part of the Earth whose projection a track
-    uses. Plain planar data has no `source`. Nothing changes a `Tracks` in place.
+    A track's `t` never falls, or is NaN throughout. `table` has a row a track: `trajectory_id`
+    (text), `source_id`, then its attributes. `region` is the part of the Earth whose projection a
+    track uses. Plain planar data has no `source`. Nothing changes a `Tracks` in place.
+
+    Index it by position, slice, id, a list of either, or a mask such as
+    `tracks[tracks.table["type"] == "run"]`. Iterating gives a `Tracks` of one at a time.
     """
 
-    x: Floats
-    y: Floats
-    t: Floats
-    z: Floats
-    row: Ints
-    offsets: Ints
     table: pd.DataFrame
     region: Ints
     source: Source | None = None
@@ -56,26 +59,55 @@ class Tracks:
         ids: ArrayLike | None = None,
     ) -> "Tracks":
         """From flat columns that are already in metres. Ids default to "0", "1" and so on."""
-        x, y = np.ascontiguousarray(x, np.float64), np.ascontiguousarray(y, np.float64)
-        offsets = np.ascontiguousarray(offsets, np.int64)
-        unknown = np.full(len(x), np.nan)
-        t = unknown if t is None else np.ascontiguousarray(t, np.float64)
-        count = len(offsets) - 1
-        names = pd.Series(np.arange(count) if ids is None else ids).astype(str).array
+        lines = polylines_from(x, y, t, offsets)
+        names = pd.Series(np.arange(len(lines)) if ids is None else ids).astype(str).array
+        if len(names) != len(lines) or (ids is not None and len(names.unique()) < len(names)):
+            raise InputError("Give each track an id of its own.")
+        if (faulty := lines.with_faulty_times()).any():
+            raise InputError(
+                f"The times of track {names[faulty.argmax()]!r} fall, or some are missing. Sort "
+                "its points by time, or use from_geodataframe, which repairs them."
+            )
         table = pd.DataFrame({"trajectory_id": names, "source_id": names})
-        return cls(x, y, t, unknown, np.arange(len(x)), offsets, table, np.zeros(count, np.int64))
+        return cls(
+            *lines.columns(slice(None)), lines.offsets, table, np.zeros(len(lines), np.int64)
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Sequence[ArrayLike], ids: ArrayLike | None = None) -> "Tracks":
         """From planar `(n, 2)` or `(n, 3)` arrays of x, y and optionally t."""
-        columns, offsets = flat_columns(arrays)
-        return cls.planar(columns[0], columns[1], columns[2], offsets, ids)
+        return cls.planar(*joined_arrays(arrays), ids)
 
-    def __len__(self) -> int:
-        return len(self.offsets) - 1
+    def __getitem__(self, key: int | str | slice | ArrayLike) -> "Tracks":
+        if isinstance(key, slice):
+            return self.take(np.arange(len(self))[key])
+        if isinstance(getattr(key, "dtype", None), pd.BooleanDtype):
+            key = pd.array(key).to_numpy(bool, na_value=False)
+        chosen = np.asarray(key).reshape(-1)
+        if chosen.dtype.kind not in "OU":
+            return self.take(chosen if len(chosen) else np.empty(0, np.int64))
+        found, missing = pd.Index(self.ids).get_indexer_non_unique(chosen)
+        if len(missing):
+            raise KeyError(f"No trajectory has the id {str(chosen[missing[0]])!r}.")
+        return self.take(found)
 
-    def __repr__(self) -> str:
-        return f"<Tracks: {len(self):,} trajectories, {len(self.x):,} points>"
+    def __iter__(self) -> Iterator["Tracks"]:
+        for track in range(len(self)):
+            run = slice(*self.offsets[track : track + 2])
+            yield self.regroup(run, offsets_from([run.stop - run.start]), np.array([track]))
+
+    def layers(self) -> Layers:
+        return {"trajectories": self.as_lines, "points": self.as_points}
+
+    def as_lines(self) -> "Features":
+        from ..io.write_features import line_features
+
+        return line_features(self)
+
+    def as_points(self) -> "Features":
+        from ..io.write_features import vertex_features
+
+        return vertex_features(self)
 
     @property
     def ids(self) -> np.ndarray:
@@ -86,58 +118,10 @@ class Tracks:
         """The input's; None for plain planar data."""
         return self.source.ground.crs if self.source else None
 
-    @property
-    def counts(self) -> Ints:
-        """Points in each track."""
-        return np.diff(self.offsets)
-
-    @property
-    def owner(self) -> Ints:
-        """The track of each point."""
-        return np.repeat(np.arange(len(self)), self.counts)
-
-    @property
-    def start_times(self) -> Floats:
-        return self.t[self.offsets[:-1]]
-
-    @property
-    def end_times(self) -> Floats:
-        return self.t[self.offsets[1:] - 1]
-
-    @property
-    def timed(self) -> Bools:
-        """Which tracks have times."""
-        return ~np.isnan(self.start_times)
-
-    def steps(self) -> Floats:
-        """Metres to each point from the one before it; 0 at the start of a track."""
-        steps = np.zeros(len(self.x))
-        steps[1:] = np.sqrt(np.diff(self.x) ** 2 + np.diff(self.y) ** 2)
-        steps[self.offsets[:-1]] = 0
-        return steps
-
-    def lengths(self) -> Floats:
-        """Metres along each track."""
-        return np.add.reduceat(self.steps(), self.offsets[:-1])
-
-    def points(self, track: int) -> Floats:
-        """One track as an `(n, 3)` array of x, y and t."""
-        run = slice(self.offsets[track], self.offsets[track + 1])
-        return np.column_stack((self.x[run], self.y[run], self.t[run]))
-
-    def regroup(self, points: Ints | Bools, offsets: Ints, parents: Ints) -> "Tracks":
+    def regroup(self, points: Ints | Bools | slice, offsets: Ints, parents: Ints) -> "Tracks":
         """The chosen `points` as new tracks, each with the attributes of its parent track."""
-        return Tracks(
-            self.x[points],
-            self.y[points],
-            self.t[points],
-            self.z[points],
-            self.row[points],
-            offsets,
-            self.table.iloc[parents].reset_index(drop=True),
-            self.region[parents],
-            self.source,
-        )
+        table = self.table.iloc[parents].reset_index(drop=True)
+        return Tracks(*self.columns(points), offsets, table, self.region[parents], self.source)
 
     def take(self, tracks: ArrayLike) -> "Tracks":
         """The tracks at these indices, or under this mask."""
@@ -153,10 +137,7 @@ class Tracks:
 
     def with_columns(self, **columns: Any) -> "Tracks":
         """With results added to `table`. An attribute of the same name becomes `input_<name>`."""
-        table = self.table
-        for name, values in columns.items():
-            table = make_room(table, name).assign(**{name: values})
-        return replace(self, table=table)
+        return replace(self, table=make_room(self.table, *columns).assign(**columns))
 
     def to_crs(self, x: Floats, y: Floats, track: Ints) -> tuple[Floats, Floats]:
         """Positions on or near the given tracks, from ground metres to the input's CRS."""
@@ -174,28 +155,3 @@ class Tracks:
             track = run_of(self.offsets, made)
             x[made], y[made] = self.to_crs(self.x[made], self.y[made], track)
         return x, y
-
-
-def flat_columns(arrays: Sequence[ArrayLike]) -> tuple[Floats, Ints]:
-    """Rows of x, y and t for all the tracks end to end, and the offsets of each."""
-    parts = [np.asarray(array, np.float64) for array in arrays]
-    if any(part.ndim != 2 or part.shape[1] not in (2, 3) or not len(part) for part in parts):
-        raise InputError("Give each track as an (n, 2) or (n, 3) array with at least one row.")
-    offsets = offsets_from([len(part) for part in parts])
-    columns = np.full((3, offsets[-1]), np.nan)
-    for part, start in zip(parts, offsets.tolist(), strict=False):
-        columns[: part.shape[1], start : start + len(part)] = part.T
-    if not np.isfinite(columns[:2]).all():
-        raise InputError("A track has NaN or infinite coordinates. Remove those points.")
-    return columns, offsets
-
-
-def make_room(table: pd.DataFrame, name: str) -> pd.DataFrame:
-    """Rename any column that would clash with `name`. File formats ignore letter case."""
-    for column in [column for column in table.columns if column.lower() == name.lower()]:
-        taken = set(table.columns.str.lower())
-        free = f"input_{column}"
-        while free.lower() in taken:
-            free = f"input_{free}"
-        table = table.rename(columns={column: free})
-    return table

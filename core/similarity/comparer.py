@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
-from ..keywords import require_count, require_distance
+from ..keywords import Unpack, among, require_count, require_distance, takes
 from ..memory import require_memory
-from ..model.tracks import Tracks
+from ..model.polylines import Polylines
 from ..progress import UNWATCHED, Progress
 from .engine.tiles import tiles
 from .engine.workers import POINT_CELLS, Workers
@@ -19,7 +18,7 @@ from .index.neighbours import Walk, nearest
 from .index.rtree import Tree
 from .measures.measure import Block, measure_type
 from .preparing import prepare, settle
-from .settings import Comparison
+from .settings import Comparison, Computing, SimilarityOptions
 
 # With no more points than this, double precision costs next to nothing.
 FEW_POINTS = 400
@@ -31,27 +30,26 @@ WITHOUT_MATRIX = "Use dbscan, findroutes or search, which need no matrix, or few
 
 
 class Comparer:
-    """Resamples `tracks` once, and answers by track index. `comparison` are `Comparison`'s fields.
+    """Resamples `tracks` once, and answers by track index.
 
     A pair's distance is the same to the last bit whichever method gives it, in either order, on
-    any number of threads. `scheduler` is the address of a Dask cluster to do the work.
+    any number of threads.
     """
 
+    @takes(Comparison, Computing)
     def __init__(
         self,
-        tracks: Tracks,
+        tracks: Polylines,
         *,
-        threads: int | None = None,
-        scheduler: str | None = None,
         progress: Progress = UNWATCHED,
-        **comparison: Any,
+        **options: Unpack[SimilarityOptions],
     ) -> None:
-        self.comparison = settle(tracks, Comparison(**comparison), progress.part(0, 0.1))
+        comparison = Comparison(**among(Comparison, options))
+        computing = Computing(**among(Computing, options))
+        self.comparison = settle(tracks, comparison, progress.part(0, 0.1))
         self.shapes = prepare(tracks, self.comparison, progress.part(0.1, 1))
         self.measure = measure_type(self.comparison)(self.comparison)
-        self.workers = Workers(
-            self.measure, threads, scheduler, self.shapes.offsets[-1] <= FEW_POINTS
-        )
+        self.workers = Workers(self.measure, computing, self.shapes.offsets[-1] <= FEW_POINTS)
         self._whole_tree: Tree | None = None
 
     def __len__(self) -> int:

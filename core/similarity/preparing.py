@@ -9,8 +9,8 @@ from ..arrays import Floats
 from ..blocks import blocks
 from ..errors import InputError
 from ..memory import require_memory
-from ..model.resampling import resample
-from ..model.tracks import Tracks
+from ..model.polylines import Polylines
+from ..model.resampling import evenly_spaced
 from ..progress import Progress
 from .engine.shapes import Shapes
 from .measures.measure import measure_type
@@ -24,7 +24,7 @@ TOLERANCE_STEPS, RECEIVER_ERROR, ERROR_SHARE = 0.6, 40.0, 0.05
 BYTES_A_POINT = 80
 
 
-def settle(tracks: Tracks, comparison: Comparison, progress: Progress) -> Comparison:
+def settle(tracks: Polylines, comparison: Comparison, progress: Progress) -> Comparison:
     """With `spacing`, and `tolerance` if the measure has one, taken from `tracks` where empty."""
     _warn_of_unused(comparison, progress)
     wants_tolerance = measure_type(comparison).needs_tolerance and comparison.tolerance is None
@@ -55,7 +55,7 @@ def settle(tracks: Tracks, comparison: Comparison, progress: Progress) -> Compar
     return comparison
 
 
-def prepare(tracks: Tracks, comparison: Comparison, progress: Progress) -> Shapes:
+def prepare(tracks: Polylines, comparison: Comparison, progress: Progress) -> Shapes:
     """`comparison` must be settled."""
     kind = measure_type(comparison)
     timed = kind.has_time and comparison.time_weight > 0
@@ -72,11 +72,11 @@ def prepare(tracks: Tracks, comparison: Comparison, progress: Progress) -> Shape
 
     parts = []
     for first, end in blocks(tracks.offsets, progress.part(0.2, 1)) if len(tracks) else [(0, 0)]:
-        part = _slice(tracks, first, end)
+        part = tracks.part(first, end)
         if timed:
             _require_rising_times(part)
         if comparison.spacing and end:
-            part = resample(part, spacing=spacings[first:end])
+            part = evenly_spaced(part, spacings[first:end])
         clock = _clock(part, comparison) if timed else None
         parts.append(Shapes.of(part.x, part.y, part.offsets, kind.has_time, clock))
     return parts[0] if len(parts) == 1 else Shapes.joined(parts)
@@ -91,17 +91,10 @@ def _warn_of_unused(comparison: Comparison, progress: Progress) -> None:
         progress.warn(f"RAW has no effect: {by} has no other scale.")
 
 
-def _slice(tracks: Tracks, first: int, end: int) -> Tracks:
-    """A view of some tracks' points. Their table is not to be read."""
-    run = slice(tracks.offsets[first], tracks.offsets[end])
-    columns = {name: getattr(tracks, name)[run] for name in ("x", "y", "t", "z", "row")}
-    return replace(tracks, offsets=tracks.offsets[first : end + 1] - run.start, **columns)
-
-
-def _lengths(tracks: Tracks, progress: Progress) -> Floats:
+def _lengths(tracks: Polylines, progress: Progress) -> Floats:
     lengths = np.empty(len(tracks))
     for first, end in blocks(tracks.offsets, progress):
-        lengths[first:end] = _slice(tracks, first, end).lengths()
+        lengths[first:end] = tracks.part(first, end).lengths()
     return lengths
 
 
@@ -114,14 +107,12 @@ def _spacings(lengths: Floats, comparison: Comparison) -> Floats:
     )
 
 
-def _require_rising_times(tracks: Tracks) -> None:
-    falls = tracks.t[1:] < tracks.t[:-1]
-    falls[tracks.offsets[1:-1] - 1] = False
-    if falls.any() or not np.isfinite(tracks.t).all():
+def _require_rising_times(tracks: Polylines) -> None:
+    if tracks.with_faulty_times().any():
         raise InputError("With TIME_WEIGHT, every point needs a time, and times must never fall.")
 
 
-def _clock(tracks: Tracks, comparison: Comparison) -> Floats:
+def _clock(tracks: Polylines, comparison: Comparison) -> Floats:
     if comparison.time_origin == "absolute":
         return tracks.t
     starts = tracks.start_times

@@ -121,11 +121,9 @@ class Computing:
         require_count("threads", self.threads)
 
 
-class MeasuringOptions(TypedDict, total=False):
-    """The fields of `Comparison` and `Computing` that every comparing job takes."""
+class _Options(TypedDict, total=False):
+    """The fields of `Comparison` and `Computing` as keywords. Each job takes those it can use."""
 
-    measure: str
-    spacing: float | None
     omega: float
     time_weight: float
     time_origin: str
@@ -135,6 +133,15 @@ class MeasuringOptions(TypedDict, total=False):
     adaptive: bool
     threads: int | None
     scheduler: str | None
+
+
+class MatrixOptions(_Options, total=False):
+    raw: bool
+
+
+class MeasuringOptions(_Options, total=False):
+    measure: str
+    spacing: float | None
 
 
 class DistanceOptions(MeasuringOptions, total=False):

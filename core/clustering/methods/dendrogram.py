@@ -5,8 +5,9 @@ from scipy.cluster import hierarchy
 
 from ...arrays import Floats, Ints
 from ...progress import Progress
+from ...union_find import components
 from ..compared import Distances
-from ..labels import components, members, sample
+from ..labels import members, sample
 from ..scores.quality import silhouettes
 
 MOST_CLUSTERS = 1_000

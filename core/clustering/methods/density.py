@@ -7,11 +7,11 @@ that are already connected need no comparing.
 import numpy as np
 
 from ...arrays import Bools, Ints
-from ...jit import kernel
 from ...progress import UNWATCHED, Progress
 from ...similarity.comparer import Comparer
 from ...similarity.index.neighbours import Walk
 from ...similarity.index.rtree import Tree
+from ...union_find import join, roots
 
 
 def density_labels(
@@ -53,13 +53,13 @@ def _count_neighbours(comparer: Comparer, eps: float, enough: int, progress: Pro
 
 def _connect(comparer: Comparer, cores: Tree, eps: float, progress: Progress) -> Ints:
     """For each core track, the lowest track that it is connected to."""
-    parents = np.arange(len(comparer))
+    parents = np.arange(len(comparer), dtype=np.int64)
     walk = _among(comparer, cores, eps, progress, onward=True)
-    walk.only = lambda a, b: _roots(parents, a) != _roots(parents, b)
+    walk.only = lambda a, b: roots(parents, a) != roots(parents, b)
     for blocks in walk.rounds(1):
         for place, other, _ in blocks:
-            _join(parents, cores.tracks[place], other)
-        parents[:] = _roots(parents, parents)
+            join(parents, cores.tracks[place], other)
+        parents[:] = roots(parents, parents)
         walk.groups = cores.shared(parents[cores.tracks])
     return parents
 
@@ -88,23 +88,3 @@ def _among(comparer: Comparer, tree: Tree, eps: float, progress: Progress, onwar
         homes=homes,
         onward=onward,
     )
-
-
-def _roots(parents: Ints, tracks: Ints) -> Ints:
-    roots = tracks.copy()
-    _join(parents, roots, tracks)
-    return roots
-
-
-@kernel(_nrt=False)
-def _join(parents: Ints, a: Ints, b: Ints) -> None:
-    """Union-find in which the lower track is the root. Leaves each pair's root in `a`."""
-    for pair in range(len(a)):
-        first, second = a[pair], b[pair]
-        while parents[first] != first:
-            parents[first] = parents[parents[first]]
-            first = parents[first]
-        while parents[second] != second:
-            parents[second] = parents[parents[second]]
-            second = parents[second]
-        a[pair] = parents[first] = parents[second] = min(first, second)

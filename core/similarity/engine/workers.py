@@ -11,9 +11,9 @@ from typing import TypeVar
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...keywords import require_count
 from ...progress import Progress
 from ..measures.measure import Block, Measure
+from ..settings import Computing
 from .lanes import LANES
 from .scheduler import Cluster
 from .shapes import Shapes
@@ -32,14 +32,10 @@ PATIENCE = 0.1  # seconds between reports
 class Workers:
     """With `exact`, all work is in double precision."""
 
-    def __init__(
-        self, measure: Measure, threads: int | None, scheduler: str | None, exact: bool
-    ) -> None:
-        if threads is not None:
-            require_count("threads", threads)
+    def __init__(self, measure: Measure, computing: Computing, exact: bool) -> None:
         self.measure, self.exact = measure, exact
-        self.threads = int(threads or _cores())
-        self.scheduler = scheduler.strip() if scheduler else ""
+        self.threads = int(computing.threads or _cores())
+        self.scheduler = (computing.scheduler or "").strip()
         scale = CLUSTER_SCALE if self.scheduler else 1
         self.block_cells, self.tile_side = BLOCK_CELLS * scale**2, TILE_SIDE * scale
 
