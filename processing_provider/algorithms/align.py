@@ -20,7 +20,7 @@ class Align(Algorithm):
     PARAMETERS = (
         *inputs.INPUT,
         inputs.QUERY,
-        *(each for each in comparing.COMPARISON if each.name != "SCHEDULER"),
+        *(each for each in comparing.MEASURING if each.name != "SCHEDULER"),
         sink("OUTPUT", "Alignment", "One line for each matched pair of places, with its cost."),
     )
 

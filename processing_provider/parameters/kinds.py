@@ -183,7 +183,11 @@ def files(name: str, label: str, help: str) -> Parameter:
         layerType=Qgis.ProcessingSourceType.File,
         optional=True,
     )
-    return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsFileList)
+
+    def read(definition: Any, given: Values, context: QgsProcessingContext) -> list[str]:
+        return QgsProcessingParameters.parameterAsFileList(definition, given[name], context)
+
+    return Parameter(name, label, help, declare, read)
 
 
 def folder(name: str, label: str, help: str) -> Parameter:

@@ -1,13 +1,15 @@
 """A value other than the default goes through every parameter of every algorithm, and shows."""
 
 from pathlib import Path
+from unittest.mock import patch
 
 import effects
 import pytest
 from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
-from qgis_helpers import algorithm, contents, run
+from qgis_helpers import algorithm, run
 
 from trajlab.processing_provider.provider import ALGORITHMS
+from trajlab.processing_provider.running import outputs
 
 USUAL, CASES = effects.usual(), effects.cases()
 DECLARED = {each.ID: each.PARAMETERS for each in ALGORITHMS if each.ID != "install"}
@@ -27,14 +29,23 @@ def case_for(name, parameter):
     return found[0]
 
 
+def digest(layer):
+    features = layer.getFeatures()
+    return hash(
+        tuple((repr(each.attributes()), each.geometry().asWkb().data()) for each in features)
+    )
+
+
 def outcome(name, given):
-    """Every layer and number, but none that only repeats a setting."""
+    """Every layer and number but those that repeat a setting, and the desktop's basemap."""
     sinks = {each.name: "memory:" for each in DECLARED[name] if each.definition().type() == "sink"}
     feedback = QgsProcessingFeedback()
-    results = run(name, feedback, **sinks | given)
+    with patch.object(outputs, "mark_results", wraps=outputs.mark_results) as marking:
+        results = run(name, feedback, **sinks | given)
+    results["basemap"] = marking.call_args.args[1]
     settings = {parameter for each, parameter in SETTINGS if each == name}
     return {
-        key: repr(contents(value)) if isinstance(value, QgsVectorLayer) else repr(value)
+        key: digest(value) if isinstance(value, QgsVectorLayer) else repr(value)
         for key, value in results.items()
         if key not in settings
     }, feedback.textLog()
