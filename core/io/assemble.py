@@ -16,6 +16,7 @@ from ..progress import Progress
 from . import coordinates
 from .recorded import Recorded
 from .schema import IDS
+from .settings import Reading
 from .tables.values import as_text, codes_of
 from .time_repair import settle_clocks
 
@@ -24,7 +25,7 @@ IMPOSSIBLE = "points with missing or impossible coordinates"
 LONE = "trajectories of a single point"
 
 
-def assemble(recorded: Recorded, progress: Progress) -> Tracks:
+def assemble(recorded: Recorded, reading: Reading, progress: Progress) -> Tracks:
     """Takes over the arrays of `recorded`, and may change them."""
     x, y, crs, left_out = recorded.x, recorded.y, recorded.crs, recorded.left_out
     pa.default_memory_pool().release_unused()  # what reading the text has left behind
@@ -58,7 +59,8 @@ def assemble(recorded: Recorded, progress: Progress) -> Tracks:
             table[name] = column.iloc[rows[offsets[:-1]]].reset_index(drop=True)
         else:
             varying[name] = column
-    source = Source(x, y, pd.DataFrame(varying, pd.RangeIndex(len(x)), copy=False), ground)
+    attributes = pd.DataFrame(varying, pd.RangeIndex(len(x)), copy=False)
+    source = Source(x, y, attributes, ground, reading.zone_of_hours)
     tracks = Tracks(east, north, t, z, rows, offsets, _without_categories(table), region, source)
 
     progress(0.9)

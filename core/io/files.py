@@ -62,7 +62,7 @@ def read(
         if others:
             progress.warn(f"Skipped files of types that are not read: {skipped}.")
         recorded = join(_in_one_crs(_read_entries(entries, settings, progress.part(0, 0.7))))
-    return assemble(recorded, progress.part(0.7, 1))
+    return assemble(recorded, settings, progress.part(0.7, 1))
 
 
 def read_gpx_tracks(
@@ -72,7 +72,7 @@ def read_gpx_tracks(
     with ExitStack() as archives:
         entries, _ = list_entries([Path(path)], archives)
         parts = _read_entries(entries, Reading(**reading), progress.part(0, 0.7), numbers)
-    return assemble(join(parts), progress.part(0.7, 1))
+    return assemble(join(parts), Reading(**reading), progress.part(0.7, 1))
 
 
 class _Log:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..model.names import free_names
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
 from . import wkb
@@ -16,14 +17,14 @@ from .features import Features
 from .lines import read_lines
 from .recorded import Recorded
 from .settings import Reading
-from .tables.columns import free_names
 from .tables.points import read_points, read_table
 
 
 def from_features(features: Features, *, progress: Progress = UNWATCHED, **reading: Any) -> Tracks:
     """Lines, points or rows with coordinates as trajectories. `reading` is as in `Reading`."""
-    recorded = read_layer(features, "1", Reading(**reading), progress.part(0, 0.5))
-    return assemble(recorded, progress.part(0.5, 1))
+    settings = Reading(**reading)
+    recorded = read_layer(features, "1", settings, progress.part(0, 0.5))
+    return assemble(recorded, settings, progress.part(0.5, 1))
 
 
 def places_from(features: Features, *, progress: Progress = UNWATCHED) -> pd.DataFrame:

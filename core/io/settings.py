@@ -59,11 +59,17 @@ class Reading:
         "Needed only where day and month cannot be told apart, for example %d/%m/%Y %H:%M. For "
         "numbers: seconds, milliseconds or days.",
     )
-    time_zone: str = setting(
-        "UTC",
-        "Time zone",
-        "The zone of times that name none, and of times of day in results, for example "
-        "Europe/Paris. This computer's own zone is never used.",
+    time_zone: str | None = setting(
+        None,
+        "Time zone of times that name none",
+        "For example Europe/Paris. Empty: UTC. Formats that define their zone, such as GPX, "
+        "Movebank and AIS, keep it. This computer's own zone is never used.",
+    )
+    local_zone: str | None = setting(
+        None,
+        "Time zone of hours of the day in results",
+        "For example Europe/Paris. Empty: TIME_ZONE if that is given, and otherwise the zone "
+        "where each trip is.",
     )
     encoding: str = setting(
         "UTF-8",
@@ -75,19 +81,29 @@ class Reading:
         for field in fields(self):  # an empty setting is one left out; a CRS may be 4326
             value = getattr(self, field.name)
             object.__setattr__(self, field.name, str(value) if value else field.default)
-        try:
-            if self.time_zone != "UTC":
-                zoneinfo.ZoneInfo(self.time_zone)
-        except (KeyError, ValueError, OSError):
-            raise InputError(
-                f"TIME_ZONE {self.time_zone!r} is not known. Give a name such as Europe/Berlin."
-            ) from None
+        for name in ("time_zone", "local_zone"):
+            require_zone(name, getattr(self, name))
         try:
             codecs.lookup(self.encoding)
         except LookupError:
             raise InputError(
                 f"ENCODING {self.encoding!r} is not known. Give a name such as windows-1252."
             ) from None
+
+    @property
+    def zone_of_hours(self) -> str | None:
+        """The zone of hours of the day. None is the zone where each trip is."""
+        return self.local_zone or self.time_zone
+
+
+def require_zone(name: str, zone: str | None) -> None:
+    try:
+        if zone not in (None, "UTC"):
+            zoneinfo.ZoneInfo(str(zone))
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"{name.upper()} {zone!r} is not known. Give a name such as Europe/Berlin."
+        ) from None
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -100,5 +116,6 @@ class ReadingOptions(TypedDict, total=False):
     y_field: str | None
     crs: str | None
     time_format: str | None
-    time_zone: str
+    time_zone: str | None
+    local_zone: str | None
     encoding: str

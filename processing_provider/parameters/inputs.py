@@ -21,7 +21,8 @@ _FIELDS = (
     *advanced(
         field(*described(Reading, "order_field")),
         text(*described(Reading, "time_format")),
-        text(*described(Reading, "time_zone"), Reading.time_zone),
+        text(*described(Reading, "time_zone")),
+        text(*described(Reading, "local_zone")),
         field(*described(Reading, "x_field")),
         field(*described(Reading, "y_field")),
         text(*described(Reading, "encoding"), Reading.encoding),

@@ -16,13 +16,14 @@ import pyarrow.csv
 
 from ...errors import InputError
 from ...model.ground import WGS84
+from ...model.names import free_names
 from ...progress import Progress
 from ..recorded import Recorded
 from ..settings import Reading
-from ..tables import columns
+from ..tables.numbers import parse_numbers
 from ..tables.points import coordinate_fields, no_coordinates, read_table
 from ..tables.times import parse_times
-from ..tables.values import parse_numbers
+from ..tables.values import trimmed
 
 SEPARATORS = ",;\t| "
 HEAD = 1 << 16  # the header is looked for in this many characters
@@ -116,7 +117,7 @@ def _find_layout(head: str, reading: Reading) -> Layout:
     # A separator at the end of every row is common, and costs nothing as a column.
     extra = min(0 if row[-1] else len(row) - len(best.names) for row in rows if row)
     names = [name or f"{UNNAMED}{i + 1}" for i, name in enumerate(best.names + [""] * extra)]
-    return replace(best, names=columns.free_names(names))
+    return replace(best, names=free_names(names))
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -215,11 +216,12 @@ def _pad(
 
 def _swallowed(table: pa.Table, layout: Layout) -> int:
     """The rows that a stray quote has drawn into a cell."""
-    row = rf"\n([^\n{layout.separator}]*[{layout.separator}]){{{len(layout.names) - 1}}}"
     chunks = [chunk for cells in table.columns for chunk in cells.chunks]
     texts = [chunk.dictionary for chunk in chunks if pa.types.is_dictionary(chunk.type)]
     texts = [text for text in texts if len(text) and b"\n" in text.buffers()[2].to_pybytes()]
-    return sum(pc.sum(pc.count_substring_regex(text, row)).as_py() for text in texts)
+    lines = (pc.list_slice(pc.split_pattern(text, "\n"), 1).flatten() for text in texts)
+    separators = (np.array(pc.count_substring(each, layout.separator)) for each in lines)
+    return sum(int((counts >= len(layout.names) - 1).sum()) for counts in separators)
 
 
 def _compact(batch: pa.RecordBatch, numbers: tuple[str, ...]) -> pa.RecordBatch:
@@ -232,6 +234,6 @@ def _compact(batch: pa.RecordBatch, numbers: tuple[str, ...]) -> pa.RecordBatch:
         if name in parts:
             compact.append(pa.array(parts[name], from_pandas=True))
         else:
-            cells = pc.utf8_trim(batch[name], " \t\0\N{NO-BREAK SPACE}")
+            cells = trimmed(batch[name])
             compact.append(pc.if_else(pc.equal(cells, ""), None, cells).dictionary_encode())
     return pa.record_batch(compact, batch.schema.names)

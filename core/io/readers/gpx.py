@@ -7,7 +7,6 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...arrays import Bools, Floats, Ints
 from ...errors import InputError, TrajLabError
@@ -15,8 +14,9 @@ from ...model.ground import WGS84
 from ...progress import Progress
 from ..recorded import Columns, Recorded
 from ..schema import IDS
+from ..tables.numbers import parse_numbers
 from ..tables.times import parse_times
-from ..tables.values import filled, parse_numbers
+from ..tables.values import filled, trimmed
 from .gpx_elements import NOT_GPX, POINTS, Elements, flatten, parse
 
 TRACK_FIELDS = ("name", "type", "desc", "cmt", "src")
@@ -131,7 +131,7 @@ def _point_values(
         chosen = chosen[np.diff(point_of[chosen], prepend=-1) > 0]  # a point's first of its name
         text = elements.text.take(chosen)
         if name == "time":
-            times = parse_times(pc.utf8_trim_whitespace(text))
+            times = parse_times(trimmed(text))
             if times.unreadable:
                 progress.warn(f"{times.unreadable:,} of its times could not be read.")
             t = _spread(times.seconds, point_of[chosen], count)

@@ -46,7 +46,7 @@ class Elements:
         # The count of elements still to come stays at or above its value at an element for as
         # long as that is open, and reaches a new low at each of its children after the first.
         to_come = np.cumsum(self.children - 1) - (self.children - 1)
-        latest = np.cumsum(chosen) - 1
+        latest = np.cumsum(chosen, dtype=np.int64) - 1
         left = np.cumsum((to_come < to_come[chosen][latest]) & ~chosen)
         container = np.where(left == left[chosen][latest], latest, -1)
         apart = np.where(chosen, len(chosen), to_come) - 4 * len(chosen) * latest

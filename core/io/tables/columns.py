@@ -78,18 +78,6 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 
-def free_names(names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]:
-    """Each name, with "input_" before it if it is taken. File formats ignore letter case."""
-    names, taken = list(names), {name.lower() for name in reserved}
-    given = {name.lower() for name in names}
-    for index, name in enumerate(names):
-        while name.lower() in taken or (name != names[index] and name.lower() in given):
-            name = f"input_{name}"
-        taken.add(name.lower())
-        names[index] = name
-    return names
-
-
 def listed(names: Sequence[str], most: int = 12) -> str:
     shown = ", ".join(repr(name[:60]) for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "") or "none"

@@ -1,13 +1,12 @@
 """A table of points, from a layer or a CSV file: finds its ids, times and order."""
 
-import re
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ...arrays import Bools, Floats, Ints, offsets_from
+from ...arrays import Floats, Ints, offsets_from
 from ...blocks import blocks
 from ...errors import InputError
 from ...model.ground import WGS84, parse_crs
@@ -18,9 +17,10 @@ from ..settings import Reading
 from ..wkb import NO_MEASURE, Vertices
 from . import columns
 from .identify import guess_ids
+from .stamps import Times
 from .time_fields import find_times
-from .times import Times, in_zone
-from .values import as_numbers, as_text, codes_of, join_text, typed
+from .times import in_zone
+from .values import as_numbers, as_text, codes_of, join_text, spells, typed
 
 
 def coordinate_fields(names: list[str], reading: Reading) -> tuple[str, str] | None:
@@ -46,7 +46,7 @@ def read_table(
     if fields is None:
         raise no_coordinates(list(frame.columns), reading)
     x, y = (as_numbers(frame[field]) for field in fields)
-    for field, values, letter in zip(fields, (x, y), "WS", strict=True):
+    for field, values, letter in zip(fields, (x, y), "ws", strict=True):
         progress(0)
         if not np.isfinite(values).any():
             raise InputError(
@@ -54,7 +54,7 @@ def read_table(
                 "such as -87.63. Convert them, or set X_FIELD and Y_FIELD to other columns."
             )
         for side in columns.matching(frame.columns, columns.HEMISPHERE):
-            values[_spells(frame[side], letter) & (values > 0)] *= -1
+            values[spells(frame[side], letter) & (values > 0)] *= -1
     crs = _table_crs(fields, y, reading)
     progress.info(f"Took x from {fields[0]!r} and y from {fields[1]!r}, in {parse_crs(crs).name}.")
     vertices = Vertices(x, y, None, None, np.empty(0, np.int64), are_lines=False)
@@ -100,7 +100,7 @@ def read_points(
     if z is None and (heights := columns.matching(frame.columns, columns.ELEVATION)):
         progress.info(f"Took the elevation from {heights[0]!r}.")
         z = as_numbers(frame[heights[0]])
-    interpolated = _spells(frame["interpolated"], "true|1|t") if ours else None
+    interpolated = spells(frame["interpolated"], "true", "1", "t") if ours else None
     # A column that was taken for its looks alone may be more than the points' time.
     spent = used if reading.time_field or columns.matching(used, columns.TIME) else []
     frame = frame.drop(columns=[*spent, *schema.VERTEX_FIELDS * ours], errors="ignore")
@@ -144,7 +144,9 @@ def _group(frame: pd.DataFrame, id_fields: list[str], progress: Progress) -> tup
 def _in_time_zone(
     times: Times, fields: list[str], track: Ints, reading: Reading, progress: Progress
 ) -> Floats:
-    zone = "UTC" if re.search("(?i)utc|gmt", " ".join(fields)) else reading.time_zone
+    zone = reading.time_zone or "UTC"
+    if {"utc", "gmt"} & set(columns.words(" ".join(fields))):
+        zone = "UTC"
     if times.zoneless.any():
         progress.info(f"The times name no zone, so they were read in {zone} (TIME_ZONE).")
     if times.unreadable:
@@ -163,7 +165,7 @@ def _ordered_rows(
     """The rows to use: by track, then by time, then by `order_field`, then as they stand."""
     names, rows = list(frame.columns), np.arange(len(frame))
     if visible := columns.lookup(names, "visible"):
-        hidden = _spells(frame[visible], "false")
+        hidden = spells(frame[visible], "false")
         left_out["rows marked as not visible"] = int(hidden.sum())
         rows = rows[~hidden]
     if order_field:
@@ -206,12 +208,6 @@ def _sort_within_tracks(rows: Ints, track: Ints, key: Floats, progress: Progress
         falls = (keys[1:] < keys[:-1]) & (owner[1:] == owner[:-1])
         moved = np.flatnonzero(np.isin(owner, owner[1:][falls]))
         part[moved] = part[moved[np.lexsort((keys[moved], owner[moved]))]]
-
-
-def _spells(column: pd.Series, words: str) -> Bools:
-    codes, values = pd.factorize(column)
-    found = pc.match_substring_regex(as_text(pd.Series(values)), f"(?i)^({words})$")
-    return np.append(found, False)[codes].astype(bool)
 
 
 def _ranks(column: pd.Series) -> Floats:

@@ -10,11 +10,13 @@ from ...errors import InputError
 from ...progress import Progress
 from ..settings import Reading
 from . import columns
-from .times import Times, read_times, unix_unit
+from .shapes import Shapes
+from .stamps import Times
+from .times import read_times, unix_unit
 from .values import as_numbers, as_text, filled, join_text, spread_sample
 
-CLOCK = r"^\s*\d\d?:\d\d"
-DATE_AND_CLOCK = r"^\s*\d{1,4}[-/. ]\w+[-/. ]\d{1,4}[T\s,]+\d\d?:\d\d"
+CLOCK = r"\s*00?:00.*"
+DATE_AND_CLOCK = r"\s*0{1,4}[-/. ]\w+[-/. ]0{1,4}[T\s,]+00?:00.*"
 
 
 def find_times(
@@ -38,7 +40,7 @@ def find_times(
     dates = [name for name in columns.matching(names, columns.DATE) if name != found[0]]
     if dates and _mostly_matches(column, CLOCK):
         used = [dates[0], found[0]]
-        day = pc.replace_substring_regex(as_text(frame[dates[0]]), "[T ]00:00:00.*", "")
+        day = pc.list_element(pc.split_pattern(as_text(frame[dates[0]]), "00:00:00"), 0)
         column = join_text([day, as_text(column)], " ").to_pandas().rename(" and ".join(used))
     if not reading.time_field or len(used) > 1:
         rest = [name for name in found if name not in used]
@@ -77,5 +79,5 @@ def _holds_times(column: pd.Series) -> bool:
 
 
 def _mostly_matches(column: pd.Series, pattern: str) -> bool:
-    matches = pc.match_substring_regex(filled(as_text(spread_sample(column))), pattern)
-    return matches.true_count > len(matches) / 2
+    matches = Shapes(filled(as_text(spread_sample(column)))).match(pattern)
+    return matches.sum() > len(matches) / 2

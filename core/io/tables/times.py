@@ -1,56 +1,39 @@
 """Turns a column of times, however it is written, into Unix seconds."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Floats, Ints
 from ...blocks import slices
 from ...errors import InputError
+from ...model.datetimes import as_seconds
 from ...progress import UNWATCHED, Progress
-from .values import as_numbers, as_text, filled, parse_numbers, spread_sample
+from .stamps import DAY, Times, parse_stamps, without_words
+from .values import as_numbers, as_text, filled, spread_sample, trimmed
 
-DAY = 86400
 # Numbers in this range are taken for Unix seconds: the years 1979 to 2099.
 EARLIEST, LATEST = 3e8, 4.1e9
 SPREADSHEET_EPOCH = 25569  # days from a spreadsheet's day 0 to 1970
 UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 MOST_UNREADABLE = 0.1
 
-STAMP = (
-    r"(?i)^\s*(?P<date>.*?)(?:(?:[T\s,_]+|^)(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+)?))?\s*(?P<half>[AP]M)?\s*"
-    r"(?P<zone>(?:Z|UTC|GMT)?(?:[-+]\d\d?(?::?\d\d)?)?)(?:\s*UTC|\[.*\])?)?\s*$"
-)
-# A day-first and a month-first format have to agree, unless only one of them fits.
-DATE_FORMATS = (
-    *(f"%Y{s}%m{s}%d" for s in ("-", "/", ".", "")),
-    *(f"%d{s}%m{s}{year}" for s in "/-." for year in ("%Y", "%y")),
-    *(f"%m{s}%d{s}{year}" for s in "/-" for year in ("%Y", "%y")),
-    *("%m.%d.%Y", "%y-%m-%d", "%d-%b-%Y", "%d-%b-%y"),
-    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%a, %d %b %Y"),
-)
 QT_CODES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"}
 QT_CODES |= {"d": "%d", "HH": "%H", "hh": "%H", "mm": "%M", "ss": "%S", "zzz": "%f"}
-
-
-@dataclass(frozen=True, eq=False)
-class Times:
-    """`seconds` is NaN where a cell holds no time. Where `zoneless`, it is a clock's reading."""
-
-    seconds: Floats
-    zoneless: Bools
-    unreadable: int = 0
+QT_CODES = {"dddd": "%A", "ddd": "%a"} | QT_CODES | {"H": "%H", "h": "%H", "AP": "%p", "ap": "%p"}
 
 
 def read_times(
-    column: pd.Series, time_format: str | None = None, progress: Progress = UNWATCHED
+    column: pd.Series,
+    time_format: str | None = None,
+    progress: Progress = UNWATCHED,
+    order: str | None = None,
 ) -> Times:
-    """Date-times, numbers or text, in one format for the whole column."""
+    """Date-times, numbers or text. `order`, such as "dmy", settles dates that fit several."""
     if isinstance(column.dtype, pd.ArrowDtype):
         column = pa.chunked_array(pa.array(column)).to_pandas()
     if pd.api.types.is_datetime64_any_dtype(column):
@@ -63,9 +46,10 @@ def read_times(
             return _from_numbers(column, time_format, progress)
         time_format = None
     text = as_text(column)
-    times = (
-        _from_format(text, time_format, progress) if time_format else parse_times(text, progress)
-    )
+    if time_format:
+        times = _from_format(text, time_format, progress)
+    else:
+        times = parse_times(text, progress, order)
     if times.unreadable > MOST_UNREADABLE * len(text):
         example = filled(text, np.isnan(times.seconds))[0].as_py()
         raise InputError(
@@ -76,10 +60,12 @@ def read_times(
     return times
 
 
-def parse_times(text: pa.Array, progress: Progress = UNWATCHED) -> Times:
+def parse_times(text: pa.Array, progress: Progress = UNWATCHED, order: str | None = None) -> Times:
     """Text that is a date, then perhaps a time of day and an offset."""
     times = _from_iso(text, "UTC", progress) or _from_iso(text, None, progress)
-    times = times or _from_parts(text, progress)
+    if times is None:
+        times = parse_stamps(text, order, progress)
+        times = replace(times, unreadable=len(filled(text, np.isnan(times.seconds))))
     _blank_placeholders(times.seconds)
     return times
 
@@ -95,25 +81,6 @@ def _from_iso(text: pa.Array, zone: str | None, progress: Progress) -> Times | N
     except pa.ArrowInvalid:
         return None
     return Times(seconds, np.full(len(text), zone is None))
-
-
-def _from_parts(text: pa.Array, progress: Progress) -> Times:
-    seconds, zoneless, dates = np.empty(len(text)), np.empty(len(text), bool), []
-    for block in slices(len(text), progress):
-        parts = pc.extract_regex(_with_colons(text[block]), STAMP).flatten()
-        date, hour, minute, second, half, zone = (part.fill_null("") for part in parts)
-        hours, half = _or_zero(hour), pc.utf8_upper(half)
-        hours = np.where(
-            pc.equal(half, ""), hours, hours % 12 + 12 * np.array(pc.equal(half, "PM"))
-        )
-        zones = zone.dictionary_encode()
-        offset = np.array([_offset(name) for name in zones.dictionary.to_pylist()])[zones.indices]
-        seconds[block] = hours * 3600 + _or_zero(minute) * 60 + _or_zero(second) - offset
-        zoneless[block] = pc.equal(zone, "")
-        dates.append(date.dictionary_encode())
-    days = pa.chunked_array(dates).unify_dictionaries().combine_chunks()
-    seconds += _midnights(days.dictionary.to_pandas(), days.indices.to_numpy())
-    return Times(seconds, zoneless, len(filled(text, np.isnan(seconds))))
 
 
 def in_zone(times: Times, zone: str, track: Ints, progress: Progress = UNWATCHED) -> Floats:
@@ -151,18 +118,8 @@ def unix_unit(values: Floats) -> str | None:
     return next((unit for unit, size in UNITS.items() if EARLIEST < typical / size < LATEST), None)
 
 
-def as_datetimes(seconds: Floats) -> pd.Series:
-    """Unix seconds as a column of UTC date-times."""
-    stamps = np.round(np.nan_to_num(seconds) * 1e6).astype("datetime64[us]")
-    stamps[np.isnan(seconds)] = np.datetime64("NaT", "us")
-    return pd.Series(stamps).dt.tz_localize("UTC")
-
-
 def _from_datetimes(column: pd.Series) -> Times:
-    zoneless = column.dt.tz is None
-    stamps = (column if zoneless else column.dt.tz_convert(None)).to_numpy("datetime64[us]")
-    seconds = np.where(np.isnat(stamps), np.nan, stamps.astype(np.int64) / 1e6)
-    return Times(seconds, np.full(len(column), zoneless))
+    return Times(as_seconds(column), np.full(len(column), column.dt.tz is None))
 
 
 def _from_numbers(column: pd.Series, unit: str | None, progress: Progress) -> Times:
@@ -219,16 +176,17 @@ def _refuse_other_than_seconds(numbers: Floats, name: str) -> None:
 def _from_format(text: pa.Array, pattern: str, progress: Progress = UNWATCHED) -> Times:
     if "%" not in pattern:  # as QGIS's expressions write it
         pattern = re.sub("|".join(QT_CODES), lambda code: QT_CODES[code[0]], pattern)
-        pattern = pattern.replace("'", "")
+        pattern = pattern.replace("'", "").replace("%H", "%I" if "%p" in pattern else "%H")
     zoned, seconds = "%z" in pattern.lower(), np.empty(len(text))
     for block in slices(len(text), progress):
-        cells = pc.utf8_trim_whitespace(text[block])
+        cells = trimmed(text[block])
         cells = pc.utf8_lpad(cells, 6, "0") if pattern == "%H%M%S" else cells
+        cells, digits, afternoon = without_words(cells, pattern)
         try:
-            stamps = pd.to_datetime(cells.to_pandas(), format=pattern, errors="coerce", utc=zoned)
+            stamps = pd.to_datetime(cells.to_pandas(), format=digits, errors="coerce", utc=zoned)
         except (ValueError, re.error) as error:
             raise InputError(f"TIME_FORMAT is no pattern like %d/%m/%Y %H:%M: {error}") from None
-        seconds[block] = _from_datetimes(stamps).seconds
+        seconds[block] = as_seconds(stamps) + afternoon
     return Times(seconds, np.full(len(text), not zoned), len(filled(text, np.isnan(seconds))))
 
 
@@ -237,40 +195,3 @@ def _blank_placeholders(seconds: Floats) -> None:
     early = seconds < DAY
     if early.any() and early.sum() < (seconds > EARLIEST).sum():
         seconds[early] = np.nan
-
-
-def _midnights(dates: pd.Series, codes: Ints) -> Floats:
-    """The start of each row's date, in the one format that fits most rows."""
-    rows = np.bincount(codes, minlength=len(dates))
-    common = dates.iloc[np.argsort(-rows, kind="stable")[:5000]]
-
-    def read(some: pd.Series, pattern: str) -> Floats:
-        return _from_datetimes(pd.to_datetime(some, format=pattern, errors="coerce")).seconds
-
-    tried = {pattern: read(common, pattern) for pattern in DATE_FORMATS}
-    fits = {pattern: rows[common.index][np.isfinite(days)].sum() for pattern, days in tried.items()}
-    best, *rivals = (pattern for pattern in tried if fits[pattern] == max(fits.values()))
-    for rival in rivals:
-        differ = np.abs(tried[rival] - tried[best]) > 0
-        if differ.any() and rival != "%m.%d.%Y":  # with dots, custom puts the day first
-            raise InputError(
-                f"Day and month cannot be told apart in dates such as {common[differ].iloc[0]!r}. "
-                f"Set TIME_FORMAT to {best} or {rival}, followed by the time's pattern: for "
-                f"example {best} %H:%M:%S."
-            )
-    return read(dates, best)[codes]
-
-
-def _with_colons(text: pa.Array) -> pa.Array:
-    """ISO 8601's basic form, 20210320T122200Z, has none."""
-    return pc.replace_substring_regex(text, r"^(\d{8}T\d\d)(\d\d)(\d\d)", r"\1:\2:\3")
-
-
-def _or_zero(digits: pa.Array) -> Floats:
-    return np.nan_to_num(parse_numbers(pc.if_else(pc.equal(digits, ""), None, digits)))
-
-
-def _offset(zone: str) -> int:
-    """Seconds ahead of UTC."""
-    found = re.search(r"([-+])(\d\d?):?(\d\d)?$", zone)
-    return int(found[1] + "1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60) if found else 0

@@ -6,10 +6,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Bools, Floats, Ints
+from .numbers import parse_numbers
+from .shapes import Shapes
 
-NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?$"
-# No leading zero and at most 15 digits: anything else is a code that a number would spoil.
-PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]\d\d?)?$"
+# At most 15 digits: a longer one is a code, which a number would spoil.
+PLAIN_NUMBER = r"-?0{1,15}([.,]0+)?([eE][-+]00?)?"
+SPACES = " \t\r\n\0\N{NO-BREAK SPACE}"
 BLANKS = pa.array(["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", r"\n"])
 
 
@@ -42,8 +44,19 @@ def codes_of(column: pd.Series) -> Ints:
     return pd.factorize(column, use_na_sentinel=False)[0]
 
 
+def trimmed(text: pa.Array) -> pa.Array:
+    return pc.utf8_trim(text, SPACES)
+
+
+def spells(column: pd.Series, *words: str) -> Bools:
+    """The cells that hold one of these words, which are in lower case."""
+    codes, values = pd.factorize(column)
+    found = pc.is_in(pc.ascii_lower(as_text(pd.Series(values))), pa.array(words, pa.large_string()))
+    return np.append(found, False)[codes].astype(bool)
+
+
 def is_blank(text: pa.Array) -> Bools:
-    plain = pc.utf8_lower(pc.utf8_trim_whitespace(text)).fill_null("")
+    plain = pc.ascii_lower(trimmed(text)).fill_null("")
     return pc.is_in(plain, BLANKS.cast(text.type)).to_numpy(zero_copy_only=False)
 
 
@@ -51,26 +64,6 @@ def filled(text: pa.Array, among: Bools | None = None) -> pa.Array:
     """The cells that are not blank, of all or of those under a mask."""
     text = text if among is None else text.filter(pa.array(among))
     return text.filter(pa.array(~is_blank(text)))
-
-
-def parse_numbers(text: pa.Array) -> Floats:
-    """Numbers as people and spreadsheets write them; NaN for a cell that holds none."""
-    try:  # a failing cast is slow, so a few cells are tried first
-        text[:8].cast(pa.float64())
-        return text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-    except pa.ArrowInvalid:
-        pass
-    text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\N{MINUS SIGN}", "-")
-    text = pc.replace_substring_regex(text, r"[\s\p{Z}]|^'|°(?P<side>[NSEW]?)$", r"\1")
-    if _any_match(text, r"^[NSEW]\d|\d[NSEW]$"):
-        text = pc.replace_substring_regex(text, r"^(?:[SW]([\d.,]+)|([\d.,]+)[SW])$", r"-\1\2")
-        text = pc.utf8_trim(text, "NE")
-    if _any_match(text, r"\.\d{3},"):
-        text = pc.replace_substring(text, ".", "")
-    grouped = _any_match(text, r",\d{3}[.,]")
-    text = pc.replace_substring(text, ",", "" if grouped else ".")
-    text = pc.if_else(pc.match_substring_regex(text, NUMBER), text, None)
-    return text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
 
 def as_numbers(column: pd.Series) -> Floats:
@@ -84,32 +77,27 @@ def as_numbers(column: pd.Series) -> Floats:
 def typed(column: pd.Series) -> pd.Series:
     """A categorical column of text as booleans, integers or decimals, if all its cells are."""
     words = as_text(column.cat.categories.to_series())
-    if not _all_match(filled(words[:8]), f"(?i)^(true|false)$|{PLAIN_NUMBER}"):
+    if not Shapes(filled(words[:8])).match(f"(?i)true|false|{PLAIN_NUMBER}").all():
         return column
-    cells = pc.utf8_lower(filled(words))
+    cells = filled(words)
     if not len(cells):
         return column
-    if _all_match(cells, "^(true|false)$"):
-        values = pd.array(pc.equal(pc.utf8_lower(words), "true").to_pandas(), "boolean")
+    shapes = Shapes(cells)
+    if shapes.match("(?i)true|false").all():
+        values = pd.array(pc.equal(pc.ascii_lower(words), "true").to_pandas(), "boolean")
         values[is_blank(words)] = pd.NA
-    elif _all_match(cells, PLAIN_NUMBER) and not _may_be_thousands(cells):
+    elif shapes.match(PLAIN_NUMBER).all() and not _would_be_spoilt(cells, shapes):
         values = parse_numbers(words)
-        if _all_match(cells, r"^-?\d+$"):
+        if shapes.match("-?0+").all():
             values = pd.array(values, "Int64")
     else:
         return column
     return pd.Series(pd.api.extensions.take(values, column.cat.codes.to_numpy(), allow_fill=True))
 
 
-def _may_be_thousands(numbers: pa.Array) -> bool:
-    """Whether every comma is like the one in 1,234."""
-    commas = numbers.filter(pc.match_substring(numbers, ","))
-    return len(commas) > 0 and _all_match(commas, r"^-?[1-9]\d?\d?,\d{3}$")
-
-
-def _all_match(text: pa.Array, pattern: str) -> bool:
-    return pc.all(pc.match_substring_regex(text, pattern), min_count=0).as_py()
-
-
-def _any_match(text: pa.Array, pattern: str) -> bool:
-    return pc.any(pc.match_substring_regex(text, pattern), min_count=0).as_py()
+def _would_be_spoilt(numbers: pa.Array, shapes: Shapes) -> bool:
+    """Whether one is a code such as 007, or every comma may be like the one in 1,234."""
+    from_zero = np.array(pc.starts_with(pc.ascii_ltrim(numbers, "-"), "0"))
+    commas = shapes.match(".*,.*")
+    thousands = shapes.match("-?0{1,3},000") & ~from_zero
+    return bool((from_zero & shapes.match("-?00.*")).any() or 0 < commas.sum() == thousands.sum())

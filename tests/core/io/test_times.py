@@ -7,7 +7,8 @@ from recordings import NOON
 
 from trajlab.core.errors import InputError
 from trajlab.core.io.settings import Reading
-from trajlab.core.io.tables.times import as_datetimes, in_zone, read_times
+from trajlab.core.io.tables.times import in_zone, read_times
+from trajlab.core.model.datetimes import as_datetimes
 
 
 def seconds(cells, time_format=None, zone="UTC", track=None):
@@ -88,7 +89,7 @@ def test_small_numbers_are_seconds():
 
 
 @pytest.mark.parametrize(
-    "cell", ["soon", "12:22:00", "2021-02-30 12:00", "2021-03-20 12:22 CEST", 1e25]
+    "cell", ["soon", "12:22:00", "2021-02-30 12:00", 1e25]
 )
 def test_what_is_no_time_is_refused(cell):
     with pytest.raises(InputError, match=r"'when'.*TIME_FORMAT"):
