@@ -62,6 +62,8 @@ def _borrowed(function: Callable[..., Any]) -> int:
         for name, value in list(waiting.pop().items()):
             if name.isupper() and isinstance(value, int | float):
                 constants.add(f"{name}={value}")
+            elif isinstance(value, type) and issubclass(value, tuple):
+                constants.add(f"{name}={getattr(value, '_fields', ())}")
             elif id(value) in _COMPILED and value.__module__ not in modules:
                 modules.add(value.__module__)
                 waiting.append(vars(sys.modules[value.__module__]))

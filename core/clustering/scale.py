@@ -4,10 +4,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..model.tracks import Tracks
+from ..similarity.measures.measure import measure_of
 from ..similarity.settings import Comparison
 
-# For the same two trips, a largest distance is about twice an average one.
-STRETCH = {"frechet": 2.0, "hausdorff": 2.0}
 SHARE_SIZE = 3.0  # under LCSS and EDR, where trips with nothing in common are 1 apart
 DAY_SPAN = 4 * 3600  # seconds; with times of day, an hour counts like a quarter of the extent
 CORNER_CUT = 0.3  # how far a track may stray from the true path, in steps between its fixes
@@ -15,19 +14,14 @@ LEAST_SIZE = 1e-6
 
 
 def is_sum(comparison: Comparison) -> bool:
-    """Whether distances grow with the number of points."""
-    return comparison.raw and comparison.measure in ("sdtw", "dtw")
-
-
-def is_share(comparison: Comparison) -> bool:
-    """Whether distances run from 0 to 1."""
-    return comparison.measure in ("lcss", "edr")
+    return measure_of(comparison).is_sum
 
 
 def worded(distance: float, comparison: Comparison) -> str:
     """A distance for a sentence."""
+    measure = measure_of(comparison)
     digits = f"{distance:,.0f}" if distance >= 1000 else f"{distance:.3g}"
-    return digits if is_sum(comparison) or is_share(comparison) else f"{digits} m"
+    return digits if measure.is_sum or measure.is_share else f"{digits} m"
 
 
 def extents(tracks: Tracks) -> Floats:
@@ -42,10 +36,11 @@ def extents(tracks: Tracks) -> Floats:
 
 def sizes(tracks: Tracks, comparison: Comparison) -> Floats:
     """What a distance from each track is large or small against. Raw sums dwarf it."""
-    if is_share(comparison):
+    measure = measure_of(comparison)
+    if measure.is_share:
         return np.full(len(tracks), SHARE_SIZE)
-    size = extents(tracks) * STRETCH.get(comparison.measure, 1)
-    if comparison.measure == "sdtw" and comparison.time_weight and comparison.time_origin == "day":
+    size = extents(tracks) * measure.stretch
+    if measure.weighs_time and comparison.time_origin == "day":
         # Leaving later shows as the ground covered meanwhile, which would dwarf a short trip.
         durations = np.maximum(np.nan_to_num(tracks.end_times - tracks.start_times), 1)
         size *= 1 + comparison.time_weight / (1 + comparison.time_weight) * DAY_SPAN / durations
@@ -54,7 +49,8 @@ def sizes(tracks: Tracks, comparison: Comparison) -> Floats:
 
 def blurs(tracks: Tracks, comparison: Comparison) -> Floats:
     """The distance that each track's sampling alone can put between it and its true path."""
-    if is_share(comparison):
+    measure = measure_of(comparison)
+    if measure.is_share:
         return np.zeros(len(tracks))
     steps = tracks.lengths() / np.maximum(tracks.counts - 1, 1)
-    return CORNER_CUT * steps * STRETCH.get(comparison.measure, 1)
+    return CORNER_CUT * steps * measure.stretch

@@ -10,10 +10,8 @@ from ..blocks import slices
 from ..errors import InputError
 from ..progress import UNWATCHED, Progress
 from .ground import WGS84, Ground, to_ground
+from .planes import TRUE_WITHIN
 from .tracks import INTERPOLATED, Source, Tracks
-
-# A plane is true to 1% up to this many metres from its centre.
-TRUE_WITHIN = 1_400_000
 
 
 def combine(first: Tracks, second: Tracks, progress: Progress = UNWATCHED) -> Tracks:
@@ -37,7 +35,11 @@ def combine(first: Tracks, second: Tracks, progress: Progress = UNWATCHED) -> Tr
         x, y, region, common = to_ground(x, y, offsets, WGS84, progress.part(0.5, 1))
         ground = replace(common, crs=ground.crs)
     # No point refers to a row of a source, so each is placed through the ground.
-    source = Source(np.zeros(1), np.zeros(1), pd.DataFrame(index=[0]), ground) if ground else None
+    source = None
+    if first.source and ground:
+        source = Source(
+            np.zeros(1), np.zeros(1), pd.DataFrame(index=[0]), ground, first.source.local_zone
+        )
     row = np.full(len(x), INTERPOLATED)
     return Tracks(x, y, t, z, row, offsets, pd.concat(ids, ignore_index=True), region, source)
 

@@ -1,7 +1,7 @@
 """The plane of ground metres that all methods work in, and the way back to the input's CRS.
 
-Each region of the Earth is drawn on an azimuthal equidistant plane of its own, which is finite
-everywhere. The regions are laid out around the largest, each at its true distance and direction.
+Each region of the Earth is drawn on a plane of its own. The regions are laid out around the
+largest, each at its true distance and direction, so only within one region are metres true.
 """
 
 import threading
@@ -18,12 +18,13 @@ from ..arrays import Floats, Ints
 from ..blocks import SLICE, slices
 from ..errors import InputError
 from ..progress import UNWATCHED, Progress
+from .planes import Plane
 from .regions import find_regions
 
 WGS84 = "EPSG:4326"
-EQUATORIAL_RADIUS = 6378137.0
-ECCENTRICITY_SQUARED = 0.00669437999014
-SAMPLES_A_TRACK = 7
+SAMPLES_A_TRACK = 9
+LEAP = 4  # times the usual step around it
+LONG_TRACK = 100 / 6371  # Earth radii
 _SWITCHING_NETWORK = threading.Lock()
 
 Transform = Callable[[Floats, Floats], tuple[Floats, Floats]]
@@ -67,47 +68,6 @@ def _pipeline(crs: str) -> str:
     raise InputError(
         f"The CRS {parse_crs(crs).name} cannot be placed on the Earth. Reproject the data first."
     )
-
-
-@dataclass(frozen=True, eq=False)
-class Plane:
-    """One region. `axes` has the rows east, north and up; `scale` turns radians into metres."""
-
-    axes: Floats
-    scale: Floats
-    origin: Floats
-
-    @classmethod
-    def at(cls, centre: Floats, main: "Plane | None" = None) -> "Plane":
-        """The plane that touches the Earth at `centre`, laid out beside `main`."""
-        lon, lat = np.radians(_degrees(centre))
-        up = centre / np.linalg.norm(centre)
-        east = np.array([-np.sin(lon), np.cos(lon), 0])
-        axes = np.array([east, np.cross(up, east), up])
-        w = 1 - ECCENTRICITY_SQUARED * np.sin(lat) ** 2
-        scale = EQUATORIAL_RADIUS * np.diag([w**-0.5, (1 - ECCENTRICITY_SQUARED) * w**-1.5])
-        if main is None:
-            return cls(axes, scale, np.zeros((2, 1)))
-        # Turned so that the way back to the main region points at it.
-        origin = main.flatten(up[:, None])
-        back = axes @ main.axes[2]
-        turn = np.arctan2(-origin[1, 0], -origin[0, 0]) - np.arctan2(back[1], back[0])
-        rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
-        return cls(axes, rotation @ scale, origin)
-
-    def flatten(self, places: Floats) -> Floats:
-        """Unit vectors `(3, n)` to metres `(2, n)`."""
-        east, north, up = _apply(self.axes, places)
-        east[(east == 0) & (north == 0) & (up < 0)] = 1e-16  # the antipode has no direction
-        sine = np.sqrt(east**2 + north**2)
-        stretch = np.arctan2(sine, up) / np.maximum(sine, 1e-300)
-        return _apply(self.scale, np.array([east * stretch, north * stretch])) + self.origin
-
-    def lift(self, metres: Floats) -> Floats:
-        """The inverse of `flatten`."""
-        radians = _apply(np.linalg.inv(self.scale), metres - self.origin)
-        angle = np.hypot(*radians)
-        return _apply(self.axes.T, np.vstack((radians * np.sinc(angle / np.pi), np.cos(angle))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,16 +136,29 @@ def _anchors(
     x: Floats, y: Floats, offsets: Ints, to_degrees: Transform, progress: Progress
 ) -> Floats:
     """A place in the middle of each track, as a unit vector. Bad fixes do not move it."""
+
+    def places_of(points: Ints | slice) -> Floats:
+        return np.nan_to_num(unit_vectors(*to_degrees(x[points], y[points])), nan=3**-0.5)
+
     counts = np.diff(offsets)
-    fractions = (np.arange(SAMPLES_A_TRACK) + 0.5) / SAMPLES_A_TRACK
+    fractions = np.linspace(0, 1, SAMPLES_A_TRACK)
     anchors = np.empty((len(counts), 3))
     for block in slices(len(counts), progress, SLICE // SAMPLES_A_TRACK):
-        samples = offsets[block, None] + (counts[block, None] * fractions).astype(np.int64)
-        places = unit_vectors(*to_degrees(x[samples.ravel()], y[samples.ravel()]))
-        places = np.nan_to_num(places, nan=3**-0.5).reshape(3, *samples.shape)
+        samples = offsets[block, None] + ((counts[block, None] - 1) * fractions).astype(np.int64)
+        places = places_of(samples.ravel()).reshape(3, *samples.shape)
         apart = ((places - np.median(places, axis=2, keepdims=True)) ** 2).sum(axis=0)
         anchors[block] = places[:, np.arange(len(samples)), apart.argmin(axis=1)].T
+        for track in block.start + np.flatnonzero(apart.max(axis=1) > LONG_TRACK**2):
+            anchors[track] = _halfway(places_of(slice(*offsets[track : track + 2])))
     return anchors
+
+
+def _halfway(places: Floats) -> Floats:
+    """By length, so that sampling does not move it. Leaps, as to a bad fix, do not count."""
+    steps = np.linalg.norm(np.diff(places), axis=0)
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(steps, 2), 5)
+    reached = np.where(steps > LEAP * np.median(around, axis=1), 0, steps).cumsum()
+    return places[:, reached.searchsorted(reached[-1] / 2) if reached[-1] else len(steps) // 2]
 
 
 def _groups(labels: np.ndarray) -> Iterator[tuple[int, Ints | slice]]:
@@ -196,11 +169,6 @@ def _groups(labels: np.ndarray) -> Iterator[tuple[int, Ints | slice]]:
     order = np.argsort(labels, kind="stable")
     for chosen in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
         yield int(labels[chosen[0]]), chosen
-
-
-def _apply(matrix: Floats, columns: Floats) -> Floats:
-    """`matrix @ columns`, but rounded alike wherever in the array a point stands."""
-    return np.array([sum(a * b for a, b in zip(row, columns, strict=True)) for row in matrix])
 
 
 def unit_vectors(lon: Floats, lat: Floats) -> Floats:

@@ -22,7 +22,7 @@ class Placer:
             self._boxes[region] = own.min(axis=0), own.max(axis=0)
 
     def place(self, tracks: Tracks) -> Tracks:
-        """`tracks` in the ground metres of `known`. Only their x, y and t are then to be read."""
+        """`tracks` in the ground metres of `known`."""
         require_same_kind(tracks, self._known)
         if tracks.source is None or self._known.source is None or not len(tracks):
             return tracks
@@ -34,12 +34,14 @@ class Placer:
         for region, box in self._boxes.items():
             middles = ground.planes[region].flatten(places[:, _middles(tracks)]).T
             gaps.append(np.linalg.norm(middles - np.clip(middles, *box), axis=1))
-        regions = np.repeat(np.array(list(self._boxes))[np.argmin(gaps, axis=0)], tracks.counts)
+        nearest = np.array(list(self._boxes), np.int64)[np.argmin(gaps, axis=0)]
+        regions = np.repeat(nearest, tracks.counts)
         metres = np.empty((2, len(tracks.x)))
         for region in np.unique(regions):
             chosen = regions == region
             metres[:, chosen] = ground.planes[region].flatten(places[:, chosen])
-        return replace(tracks, x=metres[0], y=metres[1])
+        source = replace(tracks.source, ground=replace(ground, crs=tracks.source.ground.crs))
+        return replace(tracks, x=metres[0], y=metres[1], region=nearest, source=source)
 
 
 def _middles(tracks: Tracks) -> Ints:

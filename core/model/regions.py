@@ -5,10 +5,12 @@ import itertools
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..jit import kernel
+from ..union_find import root_of, roots
+from .planes import EQUATORIAL_RADIUS, TRUE_WITHIN
 
-# Places are unit vectors, so lengths are in Earth radii. Within 1,200 km of its centre an
-# azimuthal equidistant plane is true to 0.8%.
-REGION_WIDTH = 1200 / 6371
+# Places are unit vectors, so lengths are in Earth radii.
+REGION_WIDTH = TRUE_WITHIN / EQUATORIAL_RADIUS
 SMALLEST_CELL = 0.5 / 6371
 MOST_CELLS = 30_000
 
@@ -53,20 +55,21 @@ def _neighbours(cells: Floats) -> Ints:
 
 
 def _join_neighbours(cells: Floats) -> Ints:
-    """Kruskal's algorithm, leaving out every join that would make a region too wide."""
-    parent = list(range(len(cells)))
-    low, high = cells.copy(), cells.copy()
+    parents = np.arange(len(cells), dtype=np.int64)
+    _join_while_narrow(parents, _neighbours(cells).astype(np.int64), cells.copy(), cells.copy())
+    return roots(parents, parents)
 
-    def root(cell: int) -> int:
-        while parent[cell] != cell:
-            parent[cell] = parent[parent[cell]]
-            cell = parent[cell]
-        return cell
 
-    for first, second in _neighbours(cells).tolist():
-        a, b = root(first), root(second)
-        if a != b:
-            joint_low, joint_high = np.minimum(low[a], low[b]), np.maximum(high[a], high[b])
-            if np.linalg.norm(joint_high - joint_low) <= REGION_WIDTH:
-                parent[b], low[a], high[a] = a, joint_low, joint_high
-    return np.array([root(cell) for cell in range(len(cells))])
+@kernel
+def _join_while_narrow(parents: Ints, pairs: Ints, low: Floats, high: Floats) -> None:
+    """Kruskal's algorithm, leaving out every join that would make a region's box too wide."""
+    for pair in range(len(pairs)):
+        a, b = root_of(parents, pairs[pair, 0]), root_of(parents, pairs[pair, 1])
+        square = 0.0
+        for axis in range(3):
+            square += (max(high[a, axis], high[b, axis]) - min(low[a, axis], low[b, axis])) ** 2
+        if square <= REGION_WIDTH**2:
+            parents[b] = a
+            for axis in range(3):
+                low[a, axis] = min(low[a, axis], low[b, axis])
+                high[a, axis] = max(high[a, axis], high[b, axis])

@@ -16,7 +16,7 @@ from .engine.workers import POINT_CELLS, Workers
 from .gaussian import MEAN_SIMILARITY, solve_sigma
 from .index.neighbours import Walk, nearest
 from .index.rtree import Tree
-from .measures.measure import Block, measure_type
+from .measures.measure import Block, measure_of
 from .preparing import prepare, settle
 from .settings import Comparison, Computing, SimilarityOptions
 
@@ -48,7 +48,7 @@ class Comparer:
         computing = Computing(**among(Computing, options))
         self.comparison = settle(tracks, comparison, progress.part(0, 0.1))
         self.shapes = prepare(tracks, self.comparison, progress.part(0.1, 1))
-        self.measure = measure_type(self.comparison)(self.comparison)
+        self.measure = measure_of(self.comparison)
         self.workers = Workers(self.measure, computing, self.shapes.offsets[-1] <= FEW_POINTS)
         self._whole_tree: Tree | None = None
 
@@ -141,7 +141,8 @@ class Comparer:
     def tree(self, tracks: ArrayLike | None = None, progress: Progress = UNWATCHED) -> Tree:
         """The index of these tracks. That of all of them is kept."""
         if tracks is not None:
-            return Tree.of(self.shapes, self._indices(tracks), self.measure, progress)
+            curved = self.shapes.planes.several
+            return Tree.of(self.shapes, self._indices(tracks), self.measure, curved, progress)
         self._whole_tree = self._whole_tree or self.tree(np.arange(len(self)), progress)
         return self._whole_tree
 

@@ -8,20 +8,22 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
+from ..io.features import Features
 from ..io.given import TracksLike, as_tracks
-from ..keywords import Unpack, require_distance, takes
+from ..keywords import Unpack, takes
 from ..memory import require_memory
 from ..model.combine import combine
 from ..progress import UNWATCHED, Progress
+from ..result import Layers, Result
 from .comparer import Comparer
 from .gaussian import similarity
-from .settings import Comparison, Computing, SimilarityOptions
+from .settings import Comparison, Computing, Searching, SimilarityOptions
 
 BYTES_A_ROW = 80
 
 
-@dataclass(frozen=True, eq=False)
-class Distances:
+@dataclass(frozen=True, eq=False, repr=False)
+class Distances(Result):
     """Nothing is measured until `blocks` or `frame` is called."""
 
     _comparer: Comparer
@@ -41,6 +43,14 @@ class Distances:
             return None
         count = len(self._first)
         return count * (count - 1) // 2 if self._second is None else count * len(self._second)
+
+    def summary(self) -> str:
+        return (
+            f"pairs within {self._max_distance:g}" if self.rows is None else f"{self.rows:,} pairs"
+        )
+
+    def layers(self) -> Layers:
+        return {"distances": lambda: Features(self.frame(), None, "None", None)}
 
     def blocks(self, progress: Progress = UNWATCHED) -> Iterator[pd.DataFrame]:
         """At least one table of `a_id`, `b_id`, `distance` and `similarity`, in layer order."""
@@ -68,7 +78,7 @@ class Distances:
         return pd.concat(blocks, ignore_index=True)
 
 
-@takes(Comparison, Computing)
+@takes(Searching, Comparison, Computing)
 def distances(
     tracks: TracksLike,
     other: "TracksLike | None" = None,
@@ -79,7 +89,6 @@ def distances(
 ) -> Distances:
     """Each pair of `tracks` once, or each with each of `other`."""
     tracks = as_tracks(tracks, progress)
-    require_distance("max_distance", max_distance)
     other = None if other is None else as_tracks(other, progress)
     both = tracks if other is None else combine(tracks, other, progress.part(0, 0.3))
     comparer = Comparer(both, progress=progress.part(0.3, 0.7), **options)

@@ -3,17 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Floats
 from ..blocks import blocks
 from ..errors import InputError
 from ..memory import require_memory
+from ..model.local_time import DAY, local_seconds, local_zones
 from ..model.polylines import Polylines
 from ..model.resampling import evenly_spaced
+from ..model.tracks import Tracks
 from ..progress import Progress
-from .engine.shapes import Shapes
-from .measures.measure import measure_type
+from .engine.curvature import on_true_planes
+from .engine.shapes import OFF_THE_EARTH, Planes, Shapes
+from .measures.measure import measure_of
 from .settings import Comparison
 
 # A track of the median length gets this many steps, unless they would be longer than a block.
@@ -27,7 +29,7 @@ BYTES_A_POINT = 80
 def settle(tracks: Polylines, comparison: Comparison, progress: Progress) -> Comparison:
     """With `spacing`, and `tolerance` if the measure has one, taken from `tracks` where empty."""
     _warn_of_unused(comparison, progress)
-    wants_tolerance = measure_type(comparison).needs_tolerance and comparison.tolerance is None
+    wants_tolerance = measure_of(comparison).needs_tolerance and comparison.tolerance is None
     if comparison.spacing is not None and not wants_tolerance:
         return comparison
     lengths = _lengths(tracks, progress)
@@ -57,33 +59,38 @@ def settle(tracks: Polylines, comparison: Comparison, progress: Progress) -> Com
 
 def prepare(tracks: Polylines, comparison: Comparison, progress: Progress) -> Shapes:
     """`comparison` must be settled."""
-    kind = measure_type(comparison)
-    timed = kind.has_time and comparison.time_weight > 0
+    kind = measure_of(comparison)
+    timed = kind.weighs_time
     if timed and not tracks.timed.all():
         raise InputError(
             f"TIME_WEIGHT is above 0, but {np.count_nonzero(~tracks.timed):,} of {len(tracks):,} "
             "trajectories have no times. Set TIME_WEIGHT to 0, or give them times."
         )
+    lines, planes = tracks, OFF_THE_EARTH
+    if isinstance(tracks, Tracks) and tracks.source and tracks.source.ground.planes and len(tracks):
+        rows = np.array([plane.numbers for plane in tracks.source.ground.planes])
+        lines, planes = on_true_planes(tracks.part(0, len(tracks)), Planes(rows, tracks.region))
+    zeros = _clock_zeros(tracks, comparison) if timed else None
     if comparison.spacing:
-        lengths = _lengths(tracks, progress.part(0, 0.2))
+        lengths = _lengths(lines, progress.part(0, 0.2))
         spacings = _spacings(lengths, comparison)
         points = np.divide(lengths, spacings, out=np.zeros(len(tracks)), where=spacings > 0).sum()
         require_memory(points * BYTES_A_POINT, "Resampling", "Use a larger SPACING.")
 
     parts = []
     for first, end in blocks(tracks.offsets, progress.part(0.2, 1)) if len(tracks) else [(0, 0)]:
-        part = tracks.part(first, end)
+        part = lines.part(first, end)
         if timed:
             _require_rising_times(part)
         if comparison.spacing and end:
             part = evenly_spaced(part, spacings[first:end])
-        clock = _clock(part, comparison) if timed else None
+        clock = None if zeros is None else part.t - np.repeat(zeros[first:end], part.counts)
         parts.append(Shapes.of(part.x, part.y, part.offsets, kind.has_time, clock))
-    return parts[0] if len(parts) == 1 else Shapes.joined(parts)
+    return replace(parts[0] if len(parts) == 1 else Shapes.joined(parts), planes=planes)
 
 
 def _warn_of_unused(comparison: Comparison, progress: Progress) -> None:
-    kind = measure_type(comparison)
+    kind = measure_of(comparison)
     by = "MATCH=SAME_GROUND" if comparison.match == "same_ground" else comparison.measure.upper()
     if comparison.time_weight and not kind.has_time:
         progress.warn(f"TIME_WEIGHT has no effect: {by} does not use times.")
@@ -112,18 +119,15 @@ def _require_rising_times(tracks: Polylines) -> None:
         raise InputError("With TIME_WEIGHT, every point needs a time, and times must never fall.")
 
 
-def _clock(tracks: Polylines, comparison: Comparison) -> Floats:
-    if comparison.time_origin == "absolute":
-        return tracks.t
+def _clock_zeros(tracks: Polylines, comparison: Comparison) -> Floats:
+    """The moment from which each track's time is counted."""
     starts = tracks.start_times
-    clock = tracks.t - np.repeat(starts, tracks.counts)
-    if comparison.time_origin == "day":
-        utc = pd.DatetimeIndex(np.floor(starts).astype("datetime64[s]"))
-        local = utc.tz_localize("UTC").tz_convert(comparison.time_zone).tz_localize(None)
-        clock += np.repeat(
-            (starts + (local - utc).total_seconds().to_numpy()) % 86_400, tracks.counts
-        )
-    return clock
+    if comparison.time_origin != "day":
+        return starts * (comparison.time_origin == "start")
+    zones = np.full(len(tracks), comparison.time_zone or "UTC", object)
+    if isinstance(tracks, Tracks) and not comparison.time_zone:
+        zones = local_zones(tracks)
+    return starts - local_seconds(starts, zones) % DAY
 
 
 def _rounded(metres: float) -> float:

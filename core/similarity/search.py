@@ -1,51 +1,62 @@
 """The trajectories most like a query, exactly as comparing it with all of them would find."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..keywords import require_count
+from ..io.given import TracksLike, as_tracks
+from ..keywords import Unpack, require_count, takes
 from ..memory import require_memory
 from ..model.placing import Placer
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
+from ..result import Layers, Result
 from .comparer import Comparer
 from .gaussian import similarity
 from .index.neighbours import nearest
+from .index.rtree import Tree
 from .preparing import prepare
-from .settings import DEFAULT_K, Comparison
+from .settings import Comparison, Computing, Searching, SimilarityOptions
 
 BYTES_A_POINT = 120  # of a match, on its way to a layer
 
 
-@dataclass(frozen=True, eq=False)
-class Matches:
+@dataclass(frozen=True, eq=False, repr=False)
+class Matches(Result):
     """`matches` has a track for each query and rank; its table adds `query_id`, `rank`,
     `distance` and `similarity`."""
 
     matches: Tracks
     comparison: Comparison
 
+    COLOURED_BY = "rank"
+
+    def summary(self) -> str:
+        return (
+            f"{len(self.matches):,} matches of {self.matches.table['query_id'].nunique():,} queries"
+        )
+
+    def layers(self) -> Layers:
+        return {"matches": self.matches.as_lines}
+
 
 class SearchIndex:
-    """Built once, and queried many times. `options` are those of `Comparer`.
+    """Built once, and queried many times.
 
     Settings left empty come from `tracks` alone, so one query's answer never depends on another.
     """
 
+    @takes(Comparison, Computing)
     def __init__(
         self,
-        tracks: Tracks | Sequence[ArrayLike],
+        tracks: TracksLike,
         *,
         progress: Progress = UNWATCHED,
-        **options: Any,
+        **options: Unpack[SimilarityOptions],
     ) -> None:
-        self.tracks = _as_tracks(tracks)
+        self.tracks = as_tracks(tracks, progress)
         if not len(self.tracks):
             raise InputError("There are no trajectories to search. Check the input and its filter.")
         self._placer = Placer(self.tracks)
@@ -55,8 +66,8 @@ class SearchIndex:
 
     def nearest(
         self,
-        queries: Tracks | Sequence[ArrayLike],
-        k: int = DEFAULT_K,
+        queries: TracksLike,
+        k: int = Searching.k,
         progress: Progress = UNWATCHED,
     ) -> tuple[Ints, Floats]:
         """A row for each query: the indices of its matches, and their distances.
@@ -64,22 +75,26 @@ class SearchIndex:
         A query that is among the tracks matches itself, at 0. Of equals, the first comes first.
         """
         require_count("k", k)
-        placed = self._placer.place(_as_tracks(queries))
+        placed = self._placer.place(as_tracks(queries, progress))
         require_memory(
             len(placed) * min(k, len(self.tracks)) * 64, "The search", "Use a smaller K."
         )
         shapes = prepare(placed, self.comparer.comparison, progress.part(0, 0.05))
         rows, workers = np.arange(len(shapes)), self.comparer.workers
+        if shapes.planes.several and self._tree.view.above is None:  # a query from far away
+            known, measure = self.comparer.shapes, self.comparer.measure
+            everyone = np.arange(len(known), dtype=np.int64)
+            self._tree = Tree.of(known, everyone, measure, True, progress.part(0.05, 0.05))
         return nearest(workers, self._tree, shapes, rows, int(k), None, progress.part(0.05, 1))
 
     def search(
         self,
-        queries: Tracks | Sequence[ArrayLike],
-        k: int = DEFAULT_K,
+        queries: TracksLike,
+        k: int = Searching.k,
         progress: Progress = UNWATCHED,
     ) -> Matches:
         """As `nearest`, with the matches as tracks."""
-        queries = _as_tracks(queries)
+        queries = as_tracks(queries, progress)
         indices, distances = self.nearest(queries, k, progress)
         points = int(self.tracks.counts[indices].sum())
         require_memory(points * BYTES_A_POINT, "The matches", "Use a smaller K, or fewer queries.")
@@ -95,22 +110,19 @@ class SearchIndex:
         return Matches(matches, self.comparer.comparison)
 
 
+@takes(Searching, Comparison, Computing)
 def search(
-    tracks: Tracks,
-    queries: Tracks,
+    tracks: TracksLike,
+    queries: TracksLike,
     *,
-    k: int = DEFAULT_K,
+    k: int = Searching.k,
     progress: Progress = UNWATCHED,
-    **options: Any,
+    **options: Unpack[SimilarityOptions],
 ) -> Matches:
-    """The `k` of `tracks` nearest to each query. `options` are those of `Comparer`."""
-    require_count("k", k)
+    """The `k` of `tracks` nearest to each query."""
+    tracks, queries = as_tracks(tracks, progress), as_tracks(queries, progress)
     if not len(queries):
         raise InputError("QUERY has no trajectories. Select or draw at least one line.")
     share = len(tracks) / (len(tracks) + 20 * len(queries))
     index = SearchIndex(tracks, progress=progress.part(0, share), **options)
     return index.search(queries, k, progress.part(share, 1))
-
-
-def _as_tracks(tracks: Tracks | Sequence[ArrayLike]) -> Tracks:
-    return tracks if isinstance(tracks, Tracks) else Tracks.from_arrays(tracks)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from ..errors import InputError
-from ..io.settings import Reading
+from ..io.settings import require_zone
 from ..keywords import is_size, require_choice, require_count, require_distance, setting
 
 MEASURES = ("sdtw", "dtw", "lcss", "edr", "frechet", "hausdorff")
@@ -54,10 +54,10 @@ class Comparison:
         "of day, which tells the morning commute from the evening one. ABSOLUTE finds those who"
         " travelled together.",
     )
-    time_zone: str = setting(
-        "UTC",
+    time_zone: str | None = setting(
+        None,
         "Zone of the times of day",
-        "Applies where TIME_ORIGIN is DAY.",
+        "Applies where TIME_ORIGIN is DAY. Empty: the trajectories' own local zone.",
     )
     tolerance: float | None = setting(
         None,
@@ -90,7 +90,7 @@ class Comparison:
             ("match", MATCHES),
         ):
             require_choice(name, getattr(self, name), choices)
-        Reading(time_zone=self.time_zone)  # which checks the zone
+        require_zone("time_zone", self.time_zone)
         for name in "spacing", "tolerance":
             require_distance(name, getattr(self, name))
         if not is_size(self.time_weight):
@@ -121,13 +121,27 @@ class Computing:
         require_count("threads", self.threads)
 
 
+@dataclass(frozen=True)
+class Searching:
+    """What `search` and `distances` list."""
+
+    k: int = setting(DEFAULT_K, "Number of matches for each query", "The nearest are listed.")
+    max_distance: float | None = setting(
+        None, "Largest distance to list (measure's unit)", "Empty: every pair is listed."
+    )
+
+    def __post_init__(self) -> None:
+        require_count("k", self.k)
+        require_distance("max_distance", self.max_distance)
+
+
 class _Options(TypedDict, total=False):
     """The fields of `Comparison` and `Computing` as keywords. Each job takes those it can use."""
 
     omega: float
     time_weight: float
     time_origin: str
-    time_zone: str
+    time_zone: str | None
     tolerance: float | None
     match: str
     adaptive: bool

@@ -6,8 +6,8 @@ import pandas as pd
 from ...core.arrays import Ints
 from ...core.clustering.labels import members, sample
 from ...core.clustering.result import Clustering
-from ...core.clustering.scale import is_share, is_sum
 from ...core.progress import Progress
+from ...core.similarity.measures.measure import measure_of
 from ..maps import units
 from ..maps.legend import Entry, Legend
 from ..maps.palette import NOISE
@@ -102,7 +102,8 @@ def _card(clustering: Clustering, route: int, entry: Entry, group: Ints, time_zo
 
 
 def _cut(clustering: Clustering) -> list[Html]:
-    unit = "" if is_sum(clustering.comparison) or is_share(clustering.comparison) else " (m)"
+    measure = measure_of(clustering.comparison)
+    unit = "" if measure.is_sum or measure.is_share else " (m)"
     if clustering.linkage is not None and len(clustering.linkage):
         plot = plots.dendrogram(clustering.linkage, clustering.cut, unit)
         words = "Trips that join low down are alike. Long stems above the cut mean distinct routes."

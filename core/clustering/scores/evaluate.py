@@ -72,7 +72,7 @@ def _read_labels(tracks: Tracks, field: str, parameter: str) -> tuple[Ints, Bool
             f"The trajectories have no field {field}. "
             f"Set {parameter} to one of: {', '.join(tracks.table.columns)}."
         )
-    text = tracks.table[field].astype("string").fillna("").str.strip()
+    text = tracks.table[field].astype("string[python]").fillna("").str.strip()
     known = ~text.isin(["", "NULL"]).to_numpy(bool)
     noise = ~known | text.isin(["-1", "-1.0"]).to_numpy(bool)
     return np.where(noise, NOISE, pd.factorize(text)[0] + 1), known

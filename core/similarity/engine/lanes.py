@@ -7,7 +7,7 @@ depend on the lane it was computed in.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -197,16 +197,30 @@ def store(typing: Any, array: Any, slot: Any, value: Any) -> Any:
     return types.none(array, types.intp, value), emit
 
 
+def _term_slots(context: Any, builder: Any, array: Any, values: Any, kind: Any) -> Iterator[Any]:
+    """Where each of the lanes of one tuple is, in an array of such tuples."""
+
+    def size(kind: Any) -> int:
+        return 1 if isinstance(kind, _LanesType) else sum(map(size, kind))
+
+    index = builder.mul(values[1], values[1].type(size(kind)))
+    first = _slot(context, builder, array, values[0], index)
+    return (builder.gep(first, [_INT(k)]) for k in range(size(kind)))
+
+
 @intrinsic
 def load_terms(typing: Any, array: Any, index: Any, model: Any) -> Any:
-    """Tuple number `index` of an array that holds tuples of lanes like `model`."""
+    """Number `index` of an array that holds tuples like `model`: of lanes, or of such tuples."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = _slot(
-            context, builder, array, values[0], builder.mul(values[1], values[1].type(len(model)))
-        )
-        terms = [builder.load(builder.gep(first, [_INT(k)]), align=4) for k in range(len(model))]
-        return context.make_tuple(builder, model, terms)
+        slots = _term_slots(context, builder, array, values, model)
+
+        def read(kind: Any) -> Any:
+            if isinstance(kind, _LanesType):
+                return builder.load(next(slots), align=4)
+            return context.make_tuple(builder, kind, [read(part) for part in kind])
+
+        return read(model)
 
     return model(array, types.intp, model), emit
 
@@ -214,11 +228,16 @@ def load_terms(typing: Any, array: Any, index: Any, model: Any) -> Any:
 @intrinsic
 def store_terms(typing: Any, array: Any, index: Any, terms: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        first = _slot(
-            context, builder, array, values[0], builder.mul(values[1], values[1].type(len(terms)))
-        )
-        for k, term in enumerate(cgutils.unpack_tuple(builder, values[2])):
-            builder.store(term, builder.gep(first, [_INT(k)]), align=4)
+        slots = _term_slots(context, builder, array, values, terms)
+
+        def write(kind: Any, value: Any) -> None:
+            if isinstance(kind, _LanesType):
+                builder.store(value, next(slots), align=4)
+            else:
+                for part in zip(kind, cgutils.unpack_tuple(builder, value), strict=True):
+                    write(*part)
+
+        write(terms, values[2])
 
     return types.none(array, types.intp, terms), emit
 

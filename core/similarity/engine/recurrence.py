@@ -9,7 +9,7 @@ skipped, and keep an old value that is past it too. When a whole row is, the pai
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,7 +49,16 @@ from .lanes import (
 
 MOST_TERMS = 24
 
-Settings = tuple[float, float, float]
+
+class Settings(NamedTuple):
+    """The settings of a comparison, as kernels read them."""
+
+    squared_tolerance: float = 0.0
+    omega: float = 1.0
+    time_weight: float = 0.0
+    raw: bool = False
+
+
 Precision = tuple[str, str]  # of the gaps, and of the cells
 SINGLE, MIXED, DOUBLE = ("float32", "float32"), ("float32", "float64"), ("float64", "float64")
 
@@ -87,7 +96,7 @@ class Runs:
     runs: Ints
 
 
-def sweep(
+def fill_tables(
     rule: Rule,
     pairs: Runs,
     ceilings: Floats,
@@ -116,7 +125,7 @@ def compile_both(rule: Rule) -> None:
     """Which precision a run needs depends on its data, and only the first should have to wait."""
     nothing = Runs(np.empty((0, 0)), np.empty((0, 0)), np.empty((4, 0), np.int64))
     for precision in SINGLE, DOUBLE:
-        sweep(rule, nothing, np.empty(0), (0.0, 0.0, 0.0), precision, np.zeros(1, bool))
+        fill_tables(rule, nothing, np.empty(0), Settings(), precision, np.zeros(1, bool))
 
 
 def whole_table(rule: Rule, pair: Runs, settings: Settings) -> Floats:
@@ -124,7 +133,7 @@ def whole_table(rule: Rule, pair: Runs, settings: Settings) -> Floats:
     plan, unlimited = np.empty((PLAN_ROWS, LANES)), np.full(1, np.inf)
     strips, rows, width = plan_batch(pair.runs, unlimited, 0, int(rule.segments), plan)
     kept = np.empty((rows + strips, width + 1, LANES))
-    sweep(rule, pair, unlimited, settings, DOUBLE, np.zeros(1, bool), kept.ravel())
+    fill_tables(rule, pair, unlimited, settings, DOUBLE, np.zeros(1, bool), kept.ravel())
     table = np.hstack([kept[k + 1 : k + 1 + rows, 1:, k] for k in range(strips)])
     return table[:, : int(plan[COLUMNS, 0])]
 

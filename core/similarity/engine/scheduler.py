@@ -12,7 +12,7 @@ from typing import Any
 
 from ...arrays import Floats
 from ...errors import Cancelled, InputError
-from ..measures.measure import Block, measure_type
+from ..measures.measure import Block, measure_of
 from ..settings import Comparison
 from .shapes import Shapes
 
@@ -63,7 +63,12 @@ class Cluster(AbstractContextManager["Cluster"]):
             raise self._problem("has a worker without TrajLab. Install it there") from None
 
     def submit(self, block: Block) -> Future[Floats]:
-        task = self._settings, asdict(block.compact())
+        flat = block.flat().compact()  # so where on the Earth it lies is not sent
+        sides = [
+            (side.points, side.offsets, side.counts, side.steps)
+            for side in (flat.first, flat.second)
+        ]
+        task = self._settings, sides, (flat.a, flat.b, flat.limits, flat.exact, flat.arranged)
         self._last_seen = time.monotonic()
         return self._client.get_executor(pure=False).submit(_by_name("compute", task))
 
@@ -104,11 +109,10 @@ def version() -> int:
     return zlib.crc32("".join(file.read_text("utf-8") for file in files).encode())
 
 
-def compute(settings: dict[str, Any], fields: dict[str, Any]) -> Floats:
+def compute(settings: dict[str, Any], sides: list[Any], pairs: Any) -> Floats:
     """What a worker runs, on a `Comparison` and a `Block` as plain data."""
-    comparison = Comparison(**settings)
-    fields = {**fields, "first": Shapes(**fields["first"]), "second": Shapes(**fields["second"])}
-    return measure_type(comparison)(comparison).distances(Block(**fields))
+    first, second = (Shapes(*side) for side in sides)
+    return measure_of(Comparison(**settings)).distances(Block(first, second, *pairs))
 
 
 def _by_name(name: str, arguments: tuple[Any, ...]) -> Any:

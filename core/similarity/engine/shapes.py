@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,20 @@ from ...arrays import Floats, Ints, offsets_from, ranges
 
 # The rows of `points`. Only SDTW has the last two, and the last only when it weighs time.
 X, Y, HEADING, CLOCK = range(4)
+
+
+class Planes(NamedTuple):
+    """Track `i` is drawn on the plane `rows[of[i]]`."""
+
+    rows: Floats
+    of: Ints
+
+    @property
+    def several(self) -> bool:
+        return len(self.rows) > 1
+
+
+OFF_THE_EARTH = Planes(np.empty((0, 0)), np.empty(0, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +38,7 @@ class Shapes:
     offsets: Ints
     counts: Ints
     steps: Floats
+    planes: Planes = OFF_THE_EARTH
 
     @classmethod
     def of(
@@ -52,7 +68,7 @@ class Shapes:
         return len(self.counts)
 
     def take(self, tracks: Ints) -> tuple["Shapes", Ints]:
-        """One copy of each of these tracks, and where each is among the copies."""
+        """One copy of each of these tracks, off the Earth, and where each is among the copies."""
         needed, places = np.unique(tracks, return_inverse=True)
         counts = self.counts[needed]
         points = self.points.take(ranges(self.offsets[needed], counts), axis=1)

@@ -7,14 +7,16 @@ group of tracks is the least of theirs, number by number.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats, Ints, offsets_from
 from ...blocks import blocks
 from ...jit import inlined, kernel
+from ...model.planes import EQUATORIAL_RADIUS
 from ...progress import Progress
+from ..engine.curvature import seen_from_above
 from ..engine.lanes import (
     LANES,
     Lanes,
@@ -28,7 +30,7 @@ from ..engine.lanes import (
     where,
 )
 from ..engine.shapes import Shapes, X, Y
-from ..measures.measure import Measure
+from ..measures.measure import Measure, Side
 
 Outlines = np.ndarray  # float32 (count, 5, LANES)
 
@@ -38,18 +40,31 @@ ROUNDING = 2.0**-22  # more than single precision loses
 SHRINK = 1 - 64 * ROUNDING  # of a squared gap, for the arithmetic on it
 
 
+class View(NamedTuple):
+    """Boxes are measured from `centre`: on the tracks' plane or, with several, from `above` one."""
+
+    centre: Floats
+    above: Floats | None
+
+
 def outlines(
-    shapes: Shapes, tracks: Ints, measure: Measure, centre: Floats, progress: Progress
+    shapes: Shapes, tracks: Ints, measure: Measure, view: View, progress: Progress
 ) -> Outlines:
-    """Coordinates are from `centre`, and every box is rounded outwards."""
+    """Every box is rounded outwards."""
     out = np.empty((len(tracks), EXTRAS + 1, LANES), np.float32)
-    counts = shapes.counts[tracks]
-    firsts, spanned = shapes.offsets[tracks], int(measure.rule.segments)
+    counts, spanned = shapes.counts[tracks], int(measure.rule.segments)
     for first, end in blocks(offsets_from(counts), progress):
         part = slice(first, end)
+        points, firsts = shapes.points, shapes.offsets[tracks[part]]
+        bends = np.zeros(end - first)
+        if view.above is not None:
+            points, firsts, bends = seen_from_above(shapes, tracks[part], view.above)
         _outline(
-            shapes.points, firsts[part], counts[part], spanned, measure.reach, centre, out[part]
+            points, firsts, counts[part], bends, spanned, measure.reach, view.centre, out[part]
         )
+    if view.above is not None and measure.is_sum:
+        # Raw SDTW divides by a pair's extent, which that view understates.
+        out[:, EXTRAS, WHOLE:CELLS] = -2 * np.pi * EQUATORIAL_RADIUS
     return out
 
 
@@ -58,12 +73,13 @@ def _outline(
     points: Floats,
     firsts: Ints,
     counts: Ints,
+    bends: Floats,
     spanned: int,
     reach: tuple[int, int],
     centre: Floats,
     out: Outlines,
 ) -> None:
-    for track in range(len(firsts)):
+    for track in range(len(counts)):
         first, last = firsts[track], counts[track] - 1
         cells = last + 1 - spanned if last else 1
         for box in range(LANES + 3):
@@ -84,7 +100,7 @@ def _outline(
                     least = value if value < least else least
                     most = value if value > most else most
                     half += 1 if half & 1 or half + 1 == high else 2
-                margin = (abs(least) + abs(most)) * ROUNDING
+                margin = (abs(least) + abs(most)) * ROUNDING + bends[track]
                 if box < LANES:
                     out[track, axis, box], out[track, axis + 2, box] = (
                         least - margin,
@@ -159,13 +175,7 @@ def lower_bound(
 ) -> float:
     """No track in outline `a[i]` is closer than this to one in `b[j]`.
 
-    The cheap views come first, and a bound above `enough` ends the work. The measure's `bound`
-    gets, with all lengths squared:
-
-    - `gaps`: from each section of one side to the other side;
-    - `facts`: the gaps between the first cells and between the last, the extent of both sides
-      together, and (with `in_order`, else 0) a share of that side that cannot be matched;
-    - `sizes`: the fewest and most cells on that side, then on the other.
+    The cheap views come first, and a bound above `enough` ends the work. `bound` is the measure's.
     """
     either_way, in_order = views
     first = last = np.inf
@@ -188,9 +198,10 @@ def lower_bound(
         elif view == 2:
             gaps = _section_gaps(a, i, b, j)
         elif view == 3:
-            apart = _share_apart_in_order(a, i, b, j, settings[0])
-        sizes = b_cells + a_cells if view == 1 else a_cells + b_cells
-        found = bound(gaps, (first, last, extent, apart), sizes, settings) - 1e-12
+            apart = _share_apart_in_order(a, i, b, j, settings.squared_tolerance)
+        own, others = (b_cells, a_cells) if view == 1 else (a_cells, b_cells)
+        side = Side(gaps, first, last, extent, apart, own[0], own[1], others[0], others[1])
+        found = bound(side, settings) - 1e-12
         best = found if found > best else best
         if best > enough:
             break

@@ -49,7 +49,7 @@ class Walk:
         self.only: Callable[[Ints, Ints], Bools] | None = None
         self._homes = np.full(len(rows), -1) if homes is None else homes
         self._flags = ranked, onward, (workers.measure.either_way, workers.measure.matches_in_order)
-        self._boxes = outlines(shapes, rows, workers.measure, tree.centre, progress.part(0, 0))
+        self._boxes = outlines(shapes, rows, workers.measure, tree.view, progress.part(0, 0))
         self._progress, self._done = replace(progress, callback=self._report), 0.0
         self._watcher = progress
         # The key of each row's last candidate, and a bound on those to come (NaN if none are).

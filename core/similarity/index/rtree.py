@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Ints
 from ...jit import kernel
 from ...progress import Progress
 from ..engine.lanes import LANES, greater, lane, lesser, load, store
 from ..engine.shapes import Shapes
 from ..measures.measure import Measure
-from .boxes import EXTRAS, Outlines, centres, outlines
+from .boxes import EXTRAS, Outlines, View, centres, outlines
 
 LEAF_TRACKS = 6
 # The columns of `Tree.spans`.
@@ -26,18 +26,21 @@ class Tree:
 
     shapes: Shapes
     tracks: Ints
-    centre: Floats
+    view: View
     boxes: Outlines
     spans: Ints
     entries: Ints
 
     @classmethod
-    def of(cls, shapes: Shapes, tracks: Ints, measure: Measure, progress: Progress) -> "Tree":
+    def of(
+        cls, shapes: Shapes, tracks: Ints, measure: Measure, curved: bool, progress: Progress
+    ) -> "Tree":
+        """`curved` unless these tracks, and all that it will be asked about, share one plane."""
         count = len(tracks)
-        centre = (
-            np.median(shapes.points[:2, shapes.offsets[tracks]], axis=1) if count else np.zeros(2)
-        )
-        own = outlines(shapes, tracks, measure, centre, progress.part(0, 0.6))
+        view = View(np.zeros(2), shapes.planes.rows[0] if curved else None)
+        if count and not curved:
+            view = View(np.median(shapes.points[:2, shapes.offsets[tracks]], axis=1), None)
+        own = outlines(shapes, tracks, measure, view, progress.part(0, 0.6))
         order = np.arange(count)
         # Room for the worst case; pages that are never written cost nothing.
         boxes = np.empty((3 * count + 1, *own.shape[1:]), np.float32)
@@ -47,7 +50,7 @@ class Tree:
         entries = _build(own, keys, order, boxes, spans) if count else 0
         progress(1.0)
         return cls(
-            shapes, tracks[order], centre, boxes[:entries], spans[:entries], np.arange(entries)
+            shapes, tracks[order], view, boxes[:entries], spans[:entries], np.arange(entries)
         )
 
     def places(self, tracks: Ints) -> Ints:

@@ -9,19 +9,20 @@ from ...jit import inlined
 from ..engine.lanes import LANES, Lanes, gather, lesser, root, squared_length, total
 from ..engine.recurrence import Rule, Settings
 from ..engine.shapes import X, Y
-from .measure import Block, Measure, split
+from .measure import Block, Measure, Side
 from .paths import point_links, warping_path
 from .same_ground import MeanGap
+from .terms import Position, minus, split
 
 
 @inlined
-def _describe(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> Any:
-    return split(gather(points, X, at), model) + split(gather(points, Y, at), model)
+def _describe(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> Position:
+    return Position(split(gather(points, X, at), model), split(gather(points, Y, at), model))
 
 
 @inlined
-def _gap(a: Any, b: Any, settings: Settings) -> Lanes:
-    return root(squared_length((a[0] - b[0]) + (a[1] - b[1]), (a[2] - b[2]) + (a[3] - b[3])))
+def _gap(a: Position, b: Position, settings: Settings) -> Lanes:
+    return root(squared_length(minus(a.x, b.x), minus(a.y, b.y)))
 
 
 @inlined
@@ -39,13 +40,12 @@ def _cell(
 
 
 @inlined
-def _bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
-    fewest, most, _, other_most = sizes
-    rows = total(root(gaps)) / LANES * fewest
-    corners = (np.sqrt(facts[0]) + np.sqrt(facts[1])) / (1 if fewest > 1 else 2)
-    if settings[2]:
+def _bound(side: Side, settings: Settings) -> float:
+    rows = total(root(side.gaps)) / LANES * side.fewest
+    corners = (np.sqrt(side.wider_end) + np.sqrt(side.nearer_end)) / (1 if side.fewest > 1 else 2)
+    if settings.raw:
         return max(rows, corners)
-    return 2 * max(rows / (fewest + other_most), corners / (most + other_most))
+    return 2 * max(rows / (side.fewest + side.other_most), corners / (side.most + side.other_most))
 
 
 class Dtw(Measure):

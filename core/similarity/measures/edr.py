@@ -8,9 +8,10 @@ from ...arrays import Floats, Ints
 from ...jit import inlined
 from ..engine.lanes import Lanes, lesser, where
 from ..engine.recurrence import Rule, Settings
-from .measure import Block, Measure, position, squared_gap
+from .measure import Block, Measure, Side
 from .paths import matched_points, point_links
 from .same_ground import ShareApart, share_apart
+from .terms import position, squared_gap
 
 
 @inlined
@@ -25,13 +26,16 @@ def _cell(
     settings: Settings,
 ) -> Lanes:
     # Neighbouring cells differ by at most 1, so nothing beats a match.
-    return where(gap <= settings[0], diagonal, lesser(lesser(diagonal, up), left) + 1)
+    return where(
+        gap <= settings.squared_tolerance, diagonal, lesser(lesser(diagonal, up), left) + 1
+    )
 
 
 @inlined
-def _bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
-    _, most, other_fewest, _ = sizes
-    return 1 - (1 - max(share_apart(gaps, settings), facts[3])) * min(most / other_fewest, 1.0)
+def _bound(side: Side, settings: Settings) -> float:
+    return 1 - (1 - max(share_apart(side.gaps, settings), side.unmatched)) * min(
+        side.most / side.other_fewest, 1.0
+    )
 
 
 class Edr(Measure):
@@ -49,7 +53,8 @@ class Edr(Measure):
 
     def links(self, pair: Block) -> tuple[Floats, Floats, Floats]:
         return point_links(
-            pair, *matched_points(pair, self.table(pair), self.rule, self.settings[0])
+            pair,
+            *matched_points(pair, self.table(pair), self.rule, self.settings.squared_tolerance),
         )
 
 

@@ -8,9 +8,10 @@ from ...arrays import Floats, Ints
 from ...jit import inlined
 from ..engine.lanes import Lanes, greater, largest, lesser
 from ..engine.recurrence import Rule, Settings
-from .measure import Block, Measure, position, squared_gap
+from .measure import Block, Measure, Side
 from .paths import point_links, warping_path
 from .same_ground import LargestGap
+from .terms import position, squared_gap
 
 
 @inlined
@@ -28,14 +29,15 @@ def _cell(
 
 
 @inlined
-def _bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
-    return np.sqrt(max(largest(gaps), facts[0], facts[1]))
+def _bound(side: Side, settings: Settings) -> float:
+    return np.sqrt(max(largest(side.gaps), side.wider_end))
 
 
 class Frechet(Measure):
     rule = Rule("frechet", position, squared_gap, _cell)
     bound = _bound
     same_ground = LargestGap
+    stretch = LargestGap.stretch
 
     def ceiling(self, limits: Floats, n: Ints, m: Ints) -> Floats:
         return limits**2

@@ -8,9 +8,10 @@ from ...arrays import Floats, Ints
 from ...jit import inlined
 from ..engine.lanes import Lanes, lesser, where
 from ..engine.recurrence import Rule, Settings
-from .measure import Block, Measure, position, squared_gap
+from .measure import Block, Measure, Side
 from .paths import matched_points, point_links
 from .same_ground import ShareApart, share_apart
+from .terms import position, squared_gap
 
 
 @inlined
@@ -24,13 +25,14 @@ def _cell(
     left: Lanes,
     settings: Settings,
 ) -> Lanes:
-    return lesser(where(gap <= settings[0], diagonal, up + 1), left)
+    return lesser(where(gap <= settings.squared_tolerance, diagonal, up + 1), left)
 
 
 @inlined
-def _bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
-    _, most, other_fewest, _ = sizes
-    return 1 - (1 - max(share_apart(gaps, settings), facts[3])) * max(most / other_fewest, 1.0)
+def _bound(side: Side, settings: Settings) -> float:
+    return 1 - (1 - max(share_apart(side.gaps, settings), side.unmatched)) * max(
+        side.most / side.other_fewest, 1.0
+    )
 
 
 class Lcss(Measure):
@@ -48,7 +50,8 @@ class Lcss(Measure):
 
     def links(self, pair: Block) -> tuple[Floats, Floats, Floats]:
         return point_links(
-            pair, *matched_points(pair, self.table(pair), self.rule, self.settings[0])
+            pair,
+            *matched_points(pair, self.table(pair), self.rule, self.settings.squared_tolerance),
         )
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
-from ...jit import inlined
 from ..engine.batches import by_size
-from ..engine.lanes import Lanes, gather, like, squared_length
+from ..engine.curvature import on_pair_planes
+from ..engine.lanes import Lanes
 from ..engine.recurrence import (
     DOUBLE,
     MIXED,
@@ -21,10 +21,10 @@ from ..engine.recurrence import (
     Runs,
     Settings,
     compile_both,
-    sweep,
+    fill_tables,
     whole_table,
 )
-from ..engine.shapes import Shapes, X, Y
+from ..engine.shapes import Shapes
 from ..settings import Comparison
 
 # Single precision is within this share of the truth wherever it is used at all.
@@ -60,6 +60,25 @@ class Block:
         (first, a), (second, b) = self.first.take(self.a), self.second.take(self.b)
         return replace(self, first=first, second=second, a=a, b=b)
 
+    def flat(self) -> "Block":
+        """With the two tracks of each pair on one plane."""
+        first, second = self.first.planes, self.second.planes
+        if not (first.several or second.several):
+            return self
+        shared = (first.rows[first.of[self.a]] == second.rows[second.of[self.b]]).all(axis=1)
+        if shared.all():
+            return self
+        kept = self.only(shared).compact()
+        redrawn = on_pair_planes(self.first, self.second, self.a[~shared], self.b[~shared])
+        sides = []
+        for shapes, tracks, copies in zip(
+            (kept.first, kept.second), (kept.a, kept.b), redrawn, strict=True
+        ):
+            places = np.empty(len(shared), np.int64)
+            places[shared], places[~shared] = tracks, len(shapes) + np.arange(len(copies))
+            sides.append((Shapes.joined((shapes, copies)), places))
+        return replace(self, first=sides[0][0], a=sides[0][1], second=sides[1][0], b=sides[1][1])
+
     def sizes(self) -> tuple[Ints, Ints]:
         return self.first.counts[self.a], self.second.counts[self.b]
 
@@ -74,12 +93,28 @@ class Block:
         return Runs(self.first.points, self.second.points, runs)
 
 
+class Side(NamedTuple):
+    """What the index knows of a pair of tracks, or of groups, as one of them sees the other.
+
+    All lengths are squared.
+    """
+
+    gaps: Lanes  # from each of its sections to the other side
+    wider_end: float  # of the gaps between the first cells and between the last
+    nearer_end: float
+    extent: float  # of both sides together
+    unmatched: float  # a share of it that has no match in order
+    fewest: float  # cells
+    most: float
+    other_fewest: float
+    other_most: float
+
+
 class Measure:
     """A distance between tracks.
 
-    `bound(gaps, facts, sizes, settings)` is `inlined`, and gives a lower bound on the distance from
-    one side's view; `boxes.lower_bound` describes its arguments. `same_ground` is the measure
-    that stands in when order is ignored.
+    `bound(side, settings)` is `inlined`, and gives a lower bound on the distance from one `Side`.
+    `same_ground` is the measure that stands in when order is ignored.
     """
 
     rule: Rule
@@ -91,6 +126,8 @@ class Measure:
     has_raw: ClassVar[bool] = False
     has_time: ClassVar[bool] = False
     greatest: ClassVar[float] = np.inf
+    # Its value against a mean distance's, for the same two trips.
+    stretch: ClassVar[float] = 1.0
     # Half steps before and after a point that its cell may look at.
     reach: ClassVar[tuple[int, int]] = (0, 0)
 
@@ -100,18 +137,33 @@ class Measure:
         # Two computed distances that differ by more than this factor are in their true order.
         self.margin = 1 + 2 * ERROR * self.single
         self.matches_in_order = self.needs_tolerance and comparison.match == "directed"
-        self.settings: Settings = (
-            float(comparison.tolerance or 0) ** 2,
-            0.0,
-            float(comparison.raw),
+        self.settings = Settings(
+            squared_tolerance=float(comparison.tolerance or 0) ** 2,
+            omega=float(comparison.omega),
+            time_weight=float(comparison.time_weight),
+            raw=bool(comparison.raw),
         )
+
+    @property
+    def is_sum(self) -> bool:
+        """Whether distances grow with the number of points."""
+        return self.has_raw and self.comparison.raw
+
+    @property
+    def is_share(self) -> bool:
+        """Whether distances run from 0 to 1."""
+        return self.greatest == 1
+
+    @property
+    def weighs_time(self) -> bool:
+        return self.has_time and self.comparison.time_weight > 0
 
     def ceiling(self, limits: Floats, n: Ints, m: Ints) -> Floats:
         """The table's result at a distance of `limits`, between tracks of `n` and `m` points."""
         raise NotImplementedError
 
     def finish(self, results: Floats, n: Ints, m: Ints) -> Floats:
-        """The distances, from the two rows that `sweep` gives."""
+        """The distances, from the two rows that `fill_tables` gives."""
         raise NotImplementedError
 
     def links(self, pair: Block) -> tuple[Floats, Floats, Floats]:
@@ -135,6 +187,7 @@ class Measure:
         """
         if self.single:
             compile_both(self.rule)
+        block = block.flat()
         found = self._either_way(block)
         if self.single and not block.exact:
             limits = block.limits
@@ -167,7 +220,7 @@ class Measure:
             if not block.arranged and len(at) > 1:
                 at = at[by_size(n[at], m[at])]
             some = Runs(pairs.a_points, pairs.b_points, pairs.runs.take(at, axis=1))
-            results[:, at] = sweep(
+            results[:, at] = fill_tables(
                 self.rule, some, ceilings[at], self.settings, precision, block.stop
             )
 
@@ -195,25 +248,7 @@ class Measure:
 
 
 @lru_cache
-def measure_type(comparison: Comparison) -> type[Measure]:
+def measure_of(comparison: Comparison) -> Measure:
     """Each name in `settings.MEASURES` is a module here, with a `MEASURE`."""
     kind = import_module(f".{comparison.measure}", __package__).MEASURE
-    return kind.same_ground if comparison.match == "same_ground" else kind
-
-
-@inlined
-def position(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> Any:
-    return gather(points, X, at), gather(points, Y, at)
-
-
-@inlined
-def squared_gap(a: Any, b: Any, settings: Settings) -> Lanes:
-    return squared_length(a[0] - b[0], a[1] - b[1])
-
-
-@inlined
-def split(value: Lanes, model: Lanes) -> tuple[Lanes, Lanes]:
-    """As a rounded part and a rest. Differences taken part by part lose nothing to the size of
-    the coordinates, so single precision holds anywhere on the Earth."""
-    rounded = like(model, value)
-    return rounded, like(model, value - rounded)
+    return (kind.same_ground if comparison.match == "same_ground" else kind)(comparison)

@@ -5,7 +5,7 @@ distance is the larger of the two tracks' numbers.
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,52 +18,37 @@ from ..engine.lanes import (
     largest,
     lesser,
     like,
-    multiply_add,
     root,
-    squared_length,
     total,
     where,
 )
 from ..engine.recurrence import Rule, Settings
-from .measure import Block, Measure, position
+from .measure import Block, Measure, Side
 from .paths import nearest_links
+from .terms import Segment, position, segment, squared_gap_to
 
 
-@inlined
-def segment(dx: Lanes, dy: Lanes, model: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """For `squared_gap_to`: a segment's vector reversed, and the vector over its squared length."""
-    square = squared_length(dx, dy)
-    inverse = where(square < 1e-30, 0, 1 / square)
-    return (
-        like(model, 0 - dx),
-        like(model, 0 - dy),
-        like(model, dx * inverse),
-        like(model, dy * inverse),
-    )
-
-
-@inlined
-def squared_gap_to(x: Lanes, y: Lanes, segment: Any) -> Lanes:
-    """From a point, measured from the segment's start, to the segment."""
-    along = lesser(greater(multiply_add(x, segment[2], y * segment[3]), 0), 1)
-    return squared_length(multiply_add(along, segment[0], x), multiply_add(along, segment[1], y))
+class _Point(NamedTuple):
+    x: Lanes
+    y: Lanes
+    onward: Segment
 
 
 @inlined
 def share_apart(gaps: Lanes, settings: Settings) -> float:
-    return total(where(gaps <= settings[0], 0, like(gaps, 1))) / LANES
+    return total(where(gaps <= settings.squared_tolerance, 0, like(gaps, 1))) / LANES
 
 
 @inlined
-def _describe(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> Any:
+def _describe(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> _Point:
     here = position(points, at, start, end, model)
     x, y = position(points, lesser(at + 1, end), start, end, model)
-    return here + segment(x - here[0], y - here[1], model)
+    return _Point(here.x, here.y, segment(x - here.x, y - here.y, model))
 
 
 @inlined
-def _gap(a: Any, b: Any, settings: Settings) -> Lanes:
-    return squared_gap_to(a[0] - b[0], a[1] - b[1], b[2:])
+def _gap(a: _Point, b: _Point, settings: Settings) -> Lanes:
+    return squared_gap_to(a.x - b.x, a.y - b.y, b.onward)
 
 
 @inlined
@@ -102,13 +87,14 @@ def _keep_largest(so_far: Lanes, square: Lanes, settings: Settings) -> Lanes:
 
 
 @inlined
-def _largest_bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
-    return np.sqrt(largest(gaps))
+def _largest_bound(side: Side, settings: Settings) -> float:
+    return np.sqrt(largest(side.gaps))
 
 
 class LargestGap(Unordered):
     rule = Rule("largest", _describe, _gap, _cell, fold=_keep_largest)
     bound = _largest_bound
+    stretch = 2.0
 
     def ceiling(self, limits: Floats, n: Ints, m: Ints) -> Floats:
         return limits**2
@@ -123,8 +109,8 @@ def _add_gap(so_far: Lanes, square: Lanes, settings: Settings) -> Lanes:
 
 
 @inlined
-def _mean_bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
-    return total(root(gaps)) / LANES
+def _mean_bound(side: Side, settings: Settings) -> float:
+    return total(root(side.gaps)) / LANES
 
 
 class MeanGap(Unordered):
@@ -144,8 +130,8 @@ def _add_square(so_far: Lanes, square: Lanes, settings: Settings) -> Lanes:
 
 
 @inlined
-def _root_mean_square_bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
-    return np.sqrt(total(gaps) / LANES)
+def _root_mean_square_bound(side: Side, settings: Settings) -> float:
+    return np.sqrt(total(side.gaps) / LANES)
 
 
 class RootMeanSquareGap(Unordered):
@@ -161,12 +147,12 @@ class RootMeanSquareGap(Unordered):
 
 @inlined
 def _count_apart(so_far: Lanes, square: Lanes, settings: Settings) -> Lanes:
-    return where(square <= settings[0], so_far, so_far + 1)
+    return where(square <= settings.squared_tolerance, so_far, so_far + 1)
 
 
 @inlined
-def _share_bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
-    return share_apart(gaps, settings)
+def _share_bound(side: Side, settings: Settings) -> float:
+    return share_apart(side.gaps, settings)
 
 
 class ShareApart(MeanGap):

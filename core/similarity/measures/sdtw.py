@@ -1,6 +1,6 @@
 """Segment-based dynamic time warping (Mao and others, Sensors 17(3):524, 2017)."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,53 +20,62 @@ from ..engine.lanes import (
 from ..engine.recurrence import Rule, Runs, Settings
 from ..engine.shapes import HEADING, X, Y
 from ..settings import Comparison
-from .measure import Block, Measure, split
+from .measure import Block, Measure, Side
 from .paths import warping_path
-from .same_ground import RootMeanSquareGap, segment, squared_gap_to
-from .time_term import describe_times, prediction_gap, with_predictions
+from .same_ground import RootMeanSquareGap
+from .terms import Segment, Split, minus, segment, split, squared_gap_to
+from .time_term import Times, describe_times, prediction_gap, with_predictions
 
 # Rounding in a point-segment distance grows with the step, and in an angle it is fixed.
 DOUBTFUL_STEPS = 0.04
 DOUBTFUL_OMEGA = 0.02
 
 
+class _Point(NamedTuple):
+    x: Split
+    y: Split
+    half_x: Lanes  # the way to it from the midpoint before
+    half_y: Lanes
+    proxy: Segment
+    heading: Lanes
+
+
+class _TimedPoint(NamedTuple):
+    point: _Point
+    times: Times
+
+
 @inlined
-def _describe(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> Any:
-    """Position (0-3), the way to it from the midpoint before (4, 5), proxy (6-9), heading (10)."""
+def _describe(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> _Point:
     before, after = greater(at - 1, start), lesser(at + 1, end)
     x, y = gather(points, X, at), gather(points, Y, at)
     x_before, y_before = gather(points, X, before), gather(points, Y, before)
     dx, dy = gather(points, X, after) - x_before, gather(points, Y, after) - y_before
-    return (
-        split(x, model)
-        + split(y, model)
-        + (like(model, (x - x_before) * 0.5), like(model, (y - y_before) * 0.5))
-        + segment(dx * 0.5, dy * 0.5, model)
-        + (like(model, gather(points, HEADING, at)),)
+    return _Point(
+        split(x, model),
+        split(y, model),
+        like(model, (x - x_before) * 0.5),
+        like(model, (y - y_before) * 0.5),
+        segment(dx * 0.5, dy * 0.5, model),
+        like(model, gather(points, HEADING, at)),
     )
 
 
 @inlined
-def _offset(a: Any, b: Any) -> tuple[Lanes, Lanes]:
-    return (a[0] - b[0]) + (a[1] - b[1]), (a[2] - b[2]) + (a[3] - b[3])
+def _midpoint_offset(a: _Point, b: _Point) -> tuple[Lanes, Lanes]:
+    return minus(a.x, b.x) - (a.half_x - b.half_x), minus(a.y, b.y) - (a.half_y - b.half_y)
 
 
 @inlined
-def _midpoint_offset(a: Any, b: Any) -> tuple[Lanes, Lanes]:
-    x, y = _offset(a, b)
-    return x - (a[4] - b[4]), y - (a[5] - b[5])
+def _gap(a: _Point, b: _Point, settings: Settings) -> Lanes:
+    x, y = minus(a.x, b.x), minus(a.y, b.y)
+    to_b = squared_gap_to(x + b.half_x, y + b.half_y, b.proxy)
+    return root(to_b) + root(squared_gap_to(a.half_x - x, a.half_y - y, a.proxy))
 
 
 @inlined
-def _gap(a: Any, b: Any, settings: Settings) -> Lanes:
-    x, y = _offset(a, b)
-    to_b = squared_gap_to(x + b[4], y + b[5], b[6:10])
-    return root(to_b) + root(squared_gap_to(a[4] - x, a[5] - y, a[6:10]))
-
-
-@inlined
-def _step(weight: Lanes, a: Any, b: Any, best: Lanes, omega: float) -> Lanes:
-    turn = abs(a[10] - b[10])
+def _step(weight: Lanes, a: _Point, b: _Point, best: Lanes, omega: float) -> Lanes:
+    turn = abs(a.heading - b.heading)
     angle = greater(lesser(2 * np.pi - turn, turn), 0)  # 0 where a heading is NaN
     return best + weight * (angle + omega)
 
@@ -75,8 +84,8 @@ def _step(weight: Lanes, a: Any, b: Any, best: Lanes, omega: float) -> Lanes:
 def _cell(
     gap: Lanes,
     gap_before: Lanes,
-    a: Any,
-    b: Any,
+    a: _Point,
+    b: _Point,
     diagonal: Lanes,
     up: Lanes,
     left: Lanes,
@@ -84,53 +93,52 @@ def _cell(
 ) -> Lanes:
     x, y = _midpoint_offset(a, b)
     weight = (gap + gap_before) * root(squared_length(x, y))
-    return _step(weight, a, b, lesser(lesser(diagonal, up), left), settings[0])
+    return _step(weight, a, b, lesser(lesser(diagonal, up), left), settings.omega)
 
 
 @inlined
-def _timed_describe(points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes) -> Any:
-    return _describe(points, at, start, end, model) + describe_times(points, at, model)
+def _timed_describe(
+    points: Floats, at: Lanes, start: Lanes, end: Lanes, model: Lanes
+) -> _TimedPoint:
+    return _TimedPoint(_describe(points, at, start, end, model), describe_times(points, at, model))
 
 
 @inlined
-def _timed_gap(a: Any, b: Any, settings: Settings) -> Lanes:
-    x, y = _offset(a, b)
-    return (
-        _gap(a, b, settings)
-        + prediction_gap(x, y, a[11:13], b[11:13], a[13:16], b[13:16]) * settings[1]
-    )
+def _timed_gap(a: _TimedPoint, b: _TimedPoint, settings: Settings) -> Lanes:
+    x, y = minus(a.point.x, b.point.x), minus(a.point.y, b.point.y)
+    predicted = prediction_gap(x, y, a.times.speed, b.times.speed, a.times.point, b.times.point)
+    return _gap(a.point, b.point, settings) + predicted * settings.time_weight
 
 
 @inlined
 def _timed_cell(
     gap: Lanes,
     gap_before: Lanes,
-    a: Any,
-    b: Any,
+    a: _TimedPoint,
+    b: _TimedPoint,
     diagonal: Lanes,
     up: Lanes,
     left: Lanes,
     settings: Settings,
 ) -> Lanes:
-    x, y = _midpoint_offset(a, b)
-    middle = (
-        root(squared_length(x, y))
-        + prediction_gap(x, y, a[11:13], b[11:13], a[16:], b[16:]) * settings[1]
-    )
+    x, y = _midpoint_offset(a.point, b.point)
+    predicted = prediction_gap(x, y, a.times.speed, b.times.speed, a.times.middle, b.times.middle)
+    middle = root(squared_length(x, y)) + predicted * settings.time_weight
     best = lesser(lesser(diagonal, up), left)
-    return _step((gap + gap_before) * middle, a, b, best, settings[0])
+    return _step((gap + gap_before) * middle, a.point, b.point, best, settings.omega)
 
 
 @inlined
-def _bound(gaps: Lanes, facts: Any, sizes: Any, settings: Settings) -> float:
-    omega, tau, raw = settings
-    fewest, most, _, other_most = sizes
-    rows = total(gaps) / LANES * fewest
-    corners = (facts[0] + facts[1]) / (1 if fewest > 1 else 2)
-    if raw:
+def _bound(side: Side, settings: Settings) -> float:
+    omega, tau = settings.omega, settings.time_weight
+    rows = total(side.gaps) / LANES * side.fewest
+    corners = (side.wider_end + side.nearer_end) / (1 if side.fewest > 1 else 2)
+    if settings.raw:
         # No gap exceeds twice the extent, unless times predict a place outside it.
-        return 0.0 if tau or not facts[2] else 2 * omega * max(rows, corners) / np.sqrt(facts[2])
-    mean = 2 * max(rows / (fewest + other_most), corners / (most + other_most))
+        return (
+            0.0 if tau or not side.extent else 2 * omega * max(rows, corners) / np.sqrt(side.extent)
+        )
+    mean = 2 * max(rows / (side.fewest + side.other_most), corners / (side.most + side.other_most))
     return np.sqrt(2 * mean / ((2 + tau) * (1 + tau)))
 
 
@@ -144,7 +152,6 @@ class Sdtw(Measure):
     def __init__(self, comparison: Comparison) -> None:
         super().__init__(comparison)
         omega, tau = float(comparison.omega), float(comparison.time_weight)
-        self.settings = (omega, tau, float(comparison.raw))
         self._unit = 2 * (2 + tau) * (1 + tau) * omega  # what a cell costs 1 m apart
         if tau:
             self.rule = Rule("timed_sdtw", _timed_describe, _timed_gap, _timed_cell, segments=True)

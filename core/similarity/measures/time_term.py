@@ -1,18 +1,18 @@
 """SDTW's time term: how far a point is from where the other track would be at its time."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats, Ints, offsets_from
 from ...jit import inlined, kernel
+from ...model.local_time import DAY
 from ..engine.batches import A_FIRST, A_POINTS, B_FIRST, B_POINTS
 from ..engine.lanes import Lanes, any_lane, gather, like, multiply_add, root, squared_length, where
 from ..engine.recurrence import Runs
 from ..engine.shapes import CLOCK, HEADING, X, Y
-from .measure import split
+from .terms import Position, Split, minus, split
 
-DAY = 86_400.0
 # Rows that follow those of `Shapes.points`. The first two belong to the midpoint before a point.
 MIDDLE_CLOCK, MIDDLE_GAP, POINT_GAP, SPEED_X, SPEED_Y = range(CLOCK + 1, CLOCK + 6)
 
@@ -77,30 +77,42 @@ def _predict(offsets: Ints, own: Floats, other_offsets: Ints, other: Floats) -> 
                 own[row, i] = x * x + y * y if time <= other[CLOCK, last] else -1.0
 
 
+class Moment(NamedTuple):
+    time: Split
+    known_gap: Lanes  # to the other track at that time; negative if it has ended
+
+
+class Times(NamedTuple):
+    speed: Position  # the track's mean
+    point: Moment
+    middle: Moment  # of the segment that ends at the point
+
+
 @inlined
-def _moment(points: Floats, clock: int, gap: int, at: Lanes, model: Lanes) -> Any:
+def _moment(points: Floats, clock: int, gap: int, at: Lanes, model: Lanes) -> Moment:
     square = like(model, gather(points, gap, at))
-    rounded, rest = split(gather(points, clock, at), model)
-    return rounded, rest, where(square < 0, square, root(abs(square)))
+    time = split(gather(points, clock, at), model)
+    return Moment(time, where(square < 0, square, root(abs(square))))
 
 
 @inlined
-def describe_times(points: Floats, at: Lanes, model: Lanes) -> Any:
-    """The mean speed (0, 1), then a time and a known gap for the point (2-4) and the midpoint."""
-    speed = like(model, gather(points, SPEED_X, at)), like(model, gather(points, SPEED_Y, at))
+def describe_times(points: Floats, at: Lanes, model: Lanes) -> Times:
+    east, north = gather(points, SPEED_X, at), gather(points, SPEED_Y, at)
     point = _moment(points, np.int64(CLOCK), np.int64(POINT_GAP), at, model)
     middle = _moment(points, np.int64(MIDDLE_CLOCK), np.int64(MIDDLE_GAP), at, model)
-    return speed + point + middle
+    return Times(Position(like(model, east), like(model, north)), point, middle)
 
 
 @inlined
-def prediction_gap(x: Lanes, y: Lanes, a_speed: Any, b_speed: Any, a: Any, b: Any) -> Lanes:
-    """`x` and `y` lead from b to a. Each of those is a time in two parts and a known gap."""
-    wait = (b[0] - a[0]) + (b[1] - a[1])
+def prediction_gap(
+    x: Lanes, y: Lanes, a_speed: Position, b_speed: Position, a: Moment, b: Moment
+) -> Lanes:
+    """`x` and `y` lead from b to a."""
+    wait = minus(b.time, a.time)
     b_later = wait > 0
-    known = where(b_later, b[2], where(wait < 0, a[2], -1))
+    known = where(b_later, b.known_gap, where(wait < 0, a.known_gap, -1))
     if not any_lane(known < 0):
         return known
-    x = multiply_add(where(b_later, a_speed[0], b_speed[0]), wait, x)
-    y = multiply_add(where(b_later, a_speed[1], b_speed[1]), wait, y)
+    x = multiply_add(where(b_later, a_speed.x, b_speed.x), wait, x)
+    y = multiply_add(where(b_later, a_speed.y, b_speed.y), wait, y)
     return where(known < 0, root(squared_length(x, y)), known)

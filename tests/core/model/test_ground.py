@@ -184,8 +184,8 @@ def test_planar_tracks_combine_only_with_their_like():
 
 
 def test_the_pieces_of_a_log_on_two_continents_get_their_own_regions():
-    log = tracks_of(np.hstack((walk(CHICAGO, points=21), walk(SYDNEY))))
+    log = tracks_of(np.hstack((walk(CHICAGO, metres=8000, points=21), walk(SYDNEY))))
     pieces = log.regroup(np.arange(32), np.array([0, 21, 32]), np.array([0, 0]))
-    assert reground(pieces).lengths() == pytest.approx([5000, 5000], rel=1e-4)
+    assert reground(pieces).lengths() == pytest.approx([8000, 5000], rel=1e-4)
     home = pieces.take([0])
     assert reground(home) is home

@@ -12,8 +12,10 @@ from scipy.spatial.distance import squareform
 
 from trajlab.core.errors import InputError
 from trajlab.core.similarity import comparer
+from trajlab.core.similarity.distances import distances
 from trajlab.core.similarity.engine import workers
 from trajlab.core.similarity.matrix import distance_matrix
+from trajlab.core.similarity.measures import hausdorff
 
 
 @pytest.fixture(params=["single", "double"])
@@ -54,6 +56,15 @@ def test_matches_the_reference(settings, precision):
     rng = np.random.default_rng(1)
     standing = np.array([[5.0, 5, 0], [5, 5, 4], [5, 5, 9]])
     check([standing, *(wander(rng, count) for count in (1, 1, 2, 3, 9, 18))], **settings)
+
+
+def test_hausdorff_is_exact_where_it_skips_points(monkeypatch):
+    monkeypatch.setattr(hausdorff, "MOST_CELLS", 0)
+    rng = np.random.default_rng(5)
+    path, parked = wander(rng, 70), np.zeros((9, 3))
+    leaping = path + 900 * (np.arange(70) % 23 == 0)[:, None]
+    tracks = [path, path[::-1], path[:40] + 1, leaping, parked, wander(rng, 1), wander(rng, 90)]
+    check(tracks, measure="hausdorff")
 
 
 @each([*PLAIN, {"raw": True}, {"time_weight": 1}, {"match": "same_ground"}])
@@ -197,7 +208,7 @@ def test_a_setting_without_effect_is_pointed_out(caplog):
 )
 def test_a_bad_setting_is_named(name, value):
     with pytest.raises(InputError, match=name.upper()):
-        distance_matrix([line(100), line(200)], **{name: value})
+        distances([line(100), line(200)], **{name: value})
 
 
 def test_no_pairs_and_unchanged_input():
