@@ -38,8 +38,8 @@ def kernel(function: Callable[..., Any] | None = None, *, variant: str = "", **o
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """A function that is compiled into the kernels that call it. It must not allocate."""
-    options = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+    """A function that is compiled into the kernels that call it."""
+    options = {"error_model": "numpy", "forceinline": True}
     return _noted(extending.register_jitable(**options)(function))
 
 

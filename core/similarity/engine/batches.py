@@ -26,7 +26,7 @@ def by_size(n: Ints, m: Ints) -> Ints:
     return np.argsort(width.astype(np.uint16) * 256 + height.astype(np.uint16), kind="stable")
 
 
-@kernel(_nrt=False)
+@kernel
 def plan_batch(
     runs: Ints, ceilings: Floats, first: int, spanned: int, plan: Floats
 ) -> tuple[int, int, int]:

@@ -159,7 +159,7 @@ def _compile(rule: Rule, precision: Precision) -> Any:
     describe, gap, cell, fold = rule.describe, rule.gap, rule.cell, rule.fold
     down, across, spanned = rule.down, rule.across, int(rule.segments)
 
-    @kernel(variant=f"_{rule.name}_{precision[0]}_{precision[1]}", _nrt=False)
+    @kernel(variant=f"_{rule.name}_{precision[0]}_{precision[1]}")
     def fill(
         a_points: Floats,
         b_points: Floats,

@@ -68,7 +68,7 @@ def outlines(
     return out
 
 
-@kernel(_nrt=False)
+@kernel
 def _outline(
     points: Floats,
     firsts: Ints,

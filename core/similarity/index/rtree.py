@@ -66,7 +66,7 @@ class Tree:
         return np.where(changes[start] == changes[last], groups[start], -1)
 
 
-@kernel(_nrt=False)
+@kernel
 def _build(own: Outlines, keys: Outlines, order: Ints, boxes: Outlines, spans: Ints) -> int:
     """Cuts through the middle of the widest spread, not the median, so that routes stay whole."""
     count = len(order)

@@ -47,7 +47,7 @@ def compile_walk(bound: Callable[..., float]) -> Any:
     if `ranked`, and the way from home in its low half. So a later round can go on from a key.
     """
 
-    @kernel(variant=f"_{bound.__module__.rpartition('.')[2]}{bound.__name__}", _nrt=False)
+    @kernel(variant=f"_{bound.__module__.rpartition('.')[2]}{bound.__name__}")
     def walk(
         boxes: Outlines,
         spans: Ints,

@@ -34,7 +34,7 @@ def with_predictions(pairs: Runs, by_day: bool) -> Runs:
     return Runs(sides[0][2], sides[1][2], runs)
 
 
-@kernel(_nrt=False)
+@kernel
 def _copy(points: Floats, shifts: Floats, firsts: Ints, offsets: Ints, out: Floats) -> None:
     for pair in range(len(firsts)):
         start, count = offsets[pair], offsets[pair + 1] - offsets[pair]
@@ -53,7 +53,7 @@ def _copy(points: Floats, shifts: Floats, firsts: Ints, offsets: Ints, out: Floa
             before = time
 
 
-@kernel(_nrt=False)
+@kernel
 def _predict(offsets: Ints, own: Floats, other_offsets: Ints, other: Floats) -> None:
     """The squared gap from each point and midpoint to the other track at its time, or -1 if that
     track has ended. Before it starts, the gap is never used."""
