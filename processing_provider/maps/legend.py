@@ -1,13 +1,27 @@
 """What the map, the picture and the report all say of each cluster."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import pandas as pd
 
-from .palette import cluster_colours
+from .palette import NOISE, cluster_colours
 
 THINNEST_MM, THICKEST_MM = 0.3, 2.0
 ROOMY_UP_TO = 20  # routes; with more, all are drawn thinner
+LISTED = 25
+
+Row = tuple[str, float, str]  # a colour, a width in millimetres, and words
+
+
+class Key(Protocol):
+    """What stands beside a picture."""
+
+    @property
+    def heading(self) -> str: ...
+
+    @property
+    def rows(self) -> list[Row]: ...
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,13 @@ class Legend:
     def heading(self) -> str:
         count, total = len(self.entries), self.noise + sum(entry.size for entry in self.entries)
         return f"{count:,} route{'' if count == 1 else 's'} in {trips(total)}"
+
+    @property
+    def rows(self) -> list[Row]:
+        rows = [(entry.colour, entry.width_mm, entry.label) for entry in self.entries[:LISTED]]
+        if len(self.entries) > LISTED:
+            rows.append(("transparent", 0, f"and {len(self.entries) - LISTED:,} smaller"))
+        return [*rows, (NOISE, 0.2, self.noise_label)] if self.noise else rows
 
     @property
     def noise_label(self) -> str:

@@ -53,14 +53,14 @@ def trips_by_route(legend: Legend, layer: QgsVectorLayer) -> None:
     """Faint, as the backdrop to their routes."""
     _by_cluster(layer, legend, 0.25, line(NOISE, 0.2, _opacity(legend.noise, 0.8)))
     layer.setOpacity(0.55)
-    _draw_in_order(layer, "cluster_id")
+    draw_in_order(layer, "cluster_id")
 
 
 @style
 def assigned(legend: Legend, layer: QgsVectorLayer) -> None:
     """Here the trips that fit no route are the news, so they are dark and on top."""
     _by_cluster(layer, legend, 0.4, line("#222222", 0.35, _opacity(legend.noise, 0.9)))
-    _draw_in_order(layer, "cluster_id IS NULL")
+    draw_in_order(layer, "cluster_id IS NULL")
 
 
 @style
@@ -74,8 +74,8 @@ def routes(legend: Legend, offsets: Offsets, layer: QgsVectorLayer) -> None:
         )
         for entry in legend.entries
     ]
-    layer.setRenderer(_categorised("cluster_id", categories))
-    _draw_in_order(layer, "-cluster_id")
+    layer.setRenderer(categorised("cluster_id", categories))
+    draw_in_order(layer, "-cluster_id")
     numbers = number_labels(layer, "cluster_id")
     colours = ", ".join(f"'{entry.colour}'" for entry in legend.entries)
     for name, expression in (
@@ -96,7 +96,7 @@ def stops(durations: pd.Series, layer: QgsVectorLayer) -> None:
     def symbol(level: int) -> QgsSymbol:
         return marker(LOW_TO_HIGH[level], 1.8 + 0.6 * level, opacity=0.85)
 
-    layer.setRenderer(_graduated("duration_s / 60", durations / 60, "min", symbol))
+    layer.setRenderer(graduated("duration_s / 60", durations / 60, "min", symbol))
 
 
 @style
@@ -109,7 +109,7 @@ def removed(reasons: pd.Series, layer: QgsVectorLayer) -> None:
             counts.items(), cluster_colours(len(counts)), strict=True
         )
     ]
-    layer.setRenderer(_categorised("reason", categories))
+    layer.setRenderer(categorised("reason", categories))
 
 
 @style
@@ -119,7 +119,7 @@ def vertices(layer: QgsVectorLayer) -> None:
         (1, marker(RED, 1.6, "diamond"), "Interpolated"),
     ]
     # The second name is a Shapefile's.
-    layer.setRenderer(_categorised("if(try(interpolated, interpolat), 1, 0)", categories))
+    layer.setRenderer(categorised("if(try(interpolated, interpolat), 1, 0)", categories))
 
 
 @style
@@ -133,12 +133,12 @@ def matches(ranks: pd.Series, layer: QgsVectorLayer) -> None:
         symbol = line(LOW_TO_HIGH[-1 - level], 1.1 - 0.18 * level)
         ranges.append(QgsRendererRange(before + 0.5, end + 0.5, symbol, text))
     layer.setRenderer(QgsGraduatedSymbolRenderer("rank", ranges))
-    _draw_in_order(layer, "-rank")
+    draw_in_order(layer, "-rank")
 
 
 @style
 def links(costs: pd.Series, layer: QgsVectorLayer) -> None:
-    layer.setRenderer(_graduated("cost", costs, "", lambda level: line(LOW_TO_HIGH[level], 0.5)))
+    layer.setRenderer(graduated("cost", costs, "", lambda level: line(LOW_TO_HIGH[level], 0.5)))
 
 
 @style
@@ -146,8 +146,8 @@ def hotspots(visits: pd.Series, layer: QgsVectorLayer) -> None:
     def symbol(level: int) -> QgsSymbol:
         return marker(LOW_TO_HIGH[level], 4 + 1.6 * level, opacity=0.85)
 
-    layer.setRenderer(_graduated("visits", visits, "visits", symbol))
-    _draw_in_order(layer, "-visits")
+    layer.setRenderer(graduated("visits", visits, "visits", symbol))
+    draw_in_order(layer, "-visits")
     show_labels(layer, number_labels(layer, "visits"))
 
 
@@ -163,16 +163,14 @@ def _by_cluster(layer: QgsVectorLayer, legend: Legend, width: float, noise: QgsS
     ]
     if legend.noise:
         categories.append(("", noise, legend.noise_label))
-    layer.setRenderer(_categorised("cluster_id", categories))
+    layer.setRenderer(categorised("cluster_id", categories))
 
 
-def _categorised(
-    field: str, categories: Iterable[tuple[Any, QgsSymbol, str]]
-) -> QgsFeatureRenderer:
+def categorised(field: str, categories: Iterable[tuple[Any, QgsSymbol, str]]) -> QgsFeatureRenderer:
     return QgsCategorizedSymbolRenderer(field, [QgsRendererCategory(*each) for each in categories])
 
 
-def _graduated(
+def graduated(
     expression: str, values: pd.Series, unit: str, symbol: Callable[[int], QgsSymbol]
 ) -> QgsFeatureRenderer:
     """Classes of about equal count."""
@@ -198,7 +196,7 @@ def _short(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _draw_in_order(layer: QgsVectorLayer, expression: str) -> None:
+def draw_in_order(layer: QgsVectorLayer, expression: str) -> None:
     """Rising, so the highest is on top; NULL is underneath."""
     clause = QgsFeatureRequest.OrderByClause(expression, True, True)
     layer.renderer().setOrderBy(QgsFeatureRequest.OrderBy([clause]))

@@ -17,16 +17,17 @@ MARGIN = 22  # pixels
 class Sheet:
     """A north-up map that fits the given tracks."""
 
-    def __init__(self, tracks: Tracks, width: int, height: int) -> None:
+    def __init__(self, tracks: Tracks, width: int = 1080, height: int = 680) -> None:
         self._size = np.array([width, height])
         low, high = np.array([[tracks.x.min(), tracks.y.min()], [tracks.x.max(), tracks.y.max()]])
         self._centre = (low + high) / 2
         self._metres_a_pixel = float(np.max((high - low) / (self._size - 2 * MARGIN))) or 1.0
         self._shapes: list[Html] = []
 
-    def trips(self, tracks: Tracks, colour: str, opacity: float) -> None:
+    def trips(self, tracks: Tracks, colour: str, opacity: float = 1, width: float = 1) -> None:
         paths = [tag("path", d=_path(self._pixels(tracks, track))) for track in range(len(tracks))]
-        self._shapes.append(tag("g", *paths, stroke=colour, stroke_opacity=opacity))
+        stroke = {"stroke": colour, "stroke_opacity": opacity, "stroke_width": f"{width:.1f}"}
+        self._shapes.append(tag("g", *paths, **stroke))
 
     def route(
         self, tracks: Tracks, track: int, entry: Entry, width: float, offset: float = 0

@@ -53,7 +53,7 @@ def raw_against_cleaned(scores: pd.DataFrame) -> Html:
                 )
         axes.set(title=title, xlabel="eps", xscale="log" if scores["eps"].min() > 0 else "linear")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    return _embedded(figure, "Scores by eps, raw beside cleaned")
+    return embedded(figure, "Scores by eps, raw beside cleaned")
 
 
 def _with_cut(figure: Figure, cut: float | None, description: str) -> Html:
@@ -65,10 +65,10 @@ def _with_cut(figure: Figure, cut: float | None, description: str) -> Html:
         axes.set_yscale("symlog", linthresh=cut)
         axes.yaxis.set_major_formatter("{x:,.6g}")
     axes.set_ylim(bottom=0)
-    return _embedded(figure, description)
+    return embedded(figure, description)
 
 
-def _embedded(figure: Figure, description: str) -> Html:
+def embedded(figure: Figure, description: str) -> Html:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     image = io.BytesIO()
