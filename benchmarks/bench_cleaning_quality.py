@@ -50,7 +50,7 @@ def sparse():
 
 def fills(tracks):
     for hidden in (3, 6, 12, 24, 40):
-        errors = [fill_errors(tracks, hidden, fill) for fill in FILLS]
+        errors = [fill_errors(tracks, hidden, fill) for fill in FILLS[:2]]
         yield hidden, *(f"{np.mean(error):.1f} ({np.median(error):.1f})" for error in errors)
 
 
@@ -79,7 +79,7 @@ def main():
         "Liverpool buses": read(tables / "liverpool-bus.csv", id_field="trip_id"),
         "Oystercatchers": read(tables / "movebank-oystercatchers.csv"),
     }
-    header = ("Hidden fixes", *(f"{fill}: mean (median) metres" for fill in FILLS))
+    header = ("Hidden fixes", *(f"{fill}: mean (median) metres" for fill in FILLS[:2]))
     print_table(header, fills(samples["Chicago shuttles"]))
     header = ("Data", "Trajectories", "Stops", "Points removed", "As spikes", "Length kept")
     print_table(header, recordings(samples))

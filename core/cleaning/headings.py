@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
-from ..model.tracks import Tracks
+from ..model.polylines import Polylines
 
 Places = NDArray[np.complex128]
 
@@ -15,21 +15,24 @@ BASELINE = 16  # the most steps over which a heading is measured
 BASELINE_IN_WOBBLES = 10.0
 LEAST_BEND = np.radians(15)  # a heading is no surer than this
 LONGEST_CORNER = 1.7  # times the gap's length
+# Hiding real stretches shows a curve to be closer than a straight line up to this many metres.
+LONGEST_CURVE = 1500.0
+TIMES_FASTER = 3.0  # than at its ends: the gap was crossed by other means, on other headings
 PARTS = 16
 
 
-def along_headings(tracks: Tracks, ends: Ints, gap: Ints, share: Floats) -> tuple[Floats, Floats]:
+def along_headings(lines: Polylines, ends: Ints, gap: Ints, share: Floats) -> tuple[Floats, Floats]:
     """Places at `share` of the way along the curve across each `gap`; gaps end at points `ends`.
 
     The curve is a cubic Bezier. Where the two headings meet at a corner, as streets do, both its
-    control points lie there. Where a heading is lost in noise, or both point nearly along the gap,
-    it is straight.
+    control points lie there. It is straight where the headings say nothing: where one is lost in
+    noise, both point nearly along the gap, or the gap is too long or too fast for them.
     """
-    track = np.searchsorted(tracks.offsets, ends, side="right")[:, None]
-    back = np.maximum(ends[:, None] - 1 - np.arange(BASELINE + 1), tracks.offsets[track - 1])
-    on = np.minimum(ends[:, None] + np.arange(BASELINE + 1), tracks.offsets[track] - 1)
+    track = np.searchsorted(lines.offsets, ends, side="right")[:, None]
+    back = np.maximum(ends[:, None] - 1 - np.arange(BASELINE + 1), lines.offsets[track - 1])
+    on = np.minimum(ends[:, None] + np.arange(BASELINE + 1), lines.offsets[track] - 1)
     fixes = np.concatenate((back, on))
-    sides = tracks.x[fixes] + 1j * tracks.y[fixes]
+    sides = lines.x[fixes] + 1j * lines.y[fixes]
     start, end = sides[:, 0].reshape(2, -1)
     chord = end - start
     with np.errstate(all="ignore"):
@@ -41,7 +44,11 @@ def along_headings(tracks: Tracks, ends: Ints, gap: Ints, share: Floats) -> tupl
     bend = np.maximum(
         np.abs(np.angle(leaving * chord.conj())), np.abs(np.angle(-returning * chord.conj()))
     )
-    known = bend > LEAST_BEND
+    known = (bend > LEAST_BEND) & (np.abs(chord) <= LONGEST_CURVE)
+    seconds = np.ptp(lines.t[fixes], axis=1)
+    paces = np.abs(sides[:, 0] - sides[:, -1]) / np.where(seconds > 0, seconds, np.inf)
+    wait = lines.t[ends] - lines.t[ends - 1]
+    known &= np.abs(chord) <= TIMES_FASTER * paces.reshape(2, -1).max(axis=0) * wait
     near = np.where(known, arms[0] * leaving, 0)[:, None]
     far = (chord + np.where(known, arms[1] * returning, 0))[:, None]
 

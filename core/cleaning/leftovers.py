@@ -2,45 +2,58 @@
 
 import numpy as np
 
-from ..model.tracks import Tracks
-from .dwell import RADIUS
+from .block import Block, extents
 from .findings import Findings
-from .motion import centre, travel_speed, travels
-from .sampling import DENSE
+from .sampling import DENSE, intervals
 from .settings import Cleaning
+from .stops.dwell import RADIUS
+from .stops.marks import MIN_TIME
+from .stops.motion import centre, travel_speed, travels
+from .stops.stays import PLACE
 
 MIN_POINTS = 2
 FEWEST_TO_JUDGE = 8
 
 
-def drop_repeats(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
+def drop_repeats(block: Block, settings: Cleaning, found: Findings) -> Block:
     """Of consecutive fixes at one place the first stays. Untimed lines are left alone."""
-    repeated = np.zeros(len(tracks.x), bool)
-    repeated[1:] = (tracks.x[1:] == tracks.x[:-1]) & (tracks.y[1:] == tracks.y[:-1])
-    repeated[tracks.offsets[:-1]] = False
-    return found.remove(tracks, repeated & ~np.isnan(tracks.t), "repeated position")
+    repeated = np.zeros(len(block.x), bool)
+    repeated[1:] = (block.x[1:] == block.x[:-1]) & (block.y[1:] == block.y[:-1])
+    repeated[block.offsets[:-1]] = False
+    return found.remove(block, repeated & ~np.isnan(block.t), "repeated position")
 
 
-def drop_stationary(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
+def drop_stationary(block: Block, settings: Cleaning, found: Findings) -> Block:
     """Tracks that only jitter about one place. One that travels stays, however small it is."""
-    starts = tracks.offsets[:-1]
-    width, height = (
-        np.maximum.reduceat(column, starts) - np.minimum.reduceat(column, starts)
-        for column in (tracks.x, tracks.y)
-    )
-    size = np.maximum(width, height)
-    idle = tracks.timed & (size < 3 * RADIUS) & (tracks.counts >= FEWEST_TO_JUDGE)
+    starts, size = block.offsets[:-1], extents(block)
+    idle = block.timed & (size < 3 * RADIUS) & (block.counts >= FEWEST_TO_JUDGE)
     if idle.any():
-        path = tracks.lengths()
+        path = block.lengths()
         # Between sparse fixes there is time to creep, unless each step could cross the place.
-        dense = tracks.end_times - tracks.start_times <= DENSE * tracks.counts
-        idle &= (path >= 2 * size) & (dense | (4 * path > size * tracks.counts) & (size < RADIUS))
+        dense = block.end_times - block.start_times <= DENSE * block.counts
+        idle &= (path >= 2 * size) & (dense | (4 * path > size * block.counts) & (size < RADIUS))
     for track in np.flatnonzero(idle):
-        run = tracks.x, tracks.y, tracks.t, starts[track], tracks.offsets[track + 1] - 1
+        run = block.x, block.y, block.t, starts[track], block.offsets[track + 1] - 1
         idle[track] = not travels(*run, travel_speed(centre(*run)[2], 0.0), 0.0)
-    return found.remove(tracks, np.repeat(idle, tracks.counts), "stationary track")
+    return found.remove(block, block.at_points(idle), "stationary track")
 
 
-def drop_tiny(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
-    least = found.settle(tracks, "min_points", settings.min_points, MIN_POINTS)
-    return found.remove(tracks, np.repeat(tracks.counts < least, tracks.counts), "too few points")
+def drop_scraps(block: Block, settings: Cleaning, found: Findings) -> Block:
+    """Pieces of a longer recording that get nowhere, or are only a moment of dense sampling."""
+    if settings.min_points is not None:
+        return block
+    first, end = block.origin[0], block.origin[-1] + 1
+    recordings, own = block.raw.part(first, end), block.origin - first
+    seconds = block.end_times - block.start_times
+    piece = 2 * seconds < (recordings.end_times - recordings.start_times)[own]
+    if not piece.any():
+        return block
+    nowhere = extents(block) < np.minimum(PLACE / 2, extents(recordings)[own] / 4)
+    seen = (block.counts - 2) * np.minimum(block.interval, DENSE)
+    moment = (seen < MIN_TIME) & (intervals(recordings)[own] <= DENSE)
+    return found.remove(block, block.at_points(piece & (nowhere | moment)), "too short for a trip")
+
+
+def drop_tiny(block: Block, settings: Cleaning, found: Findings) -> Block:
+    least = found.settle(block, "min_points", settings.min_points, MIN_POINTS)
+    return found.remove(block, block.at_points(block.counts < least), "too few points")

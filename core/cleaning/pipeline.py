@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from ..blocks import blocks
 from ..io.given import TracksLike, as_tracks
@@ -14,20 +14,23 @@ from ..model.combine import reground
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
 from . import gaps
+from .block import Block
 from .findings import Findings
-from .jumps import drop_jumps
-from .leftovers import drop_repeats, drop_stationary, drop_tiny
-from .null_island import drop_null_island
-from .repeated_times import make_times_rise
+from .fixes.accuracy import drop_inaccurate, errors
+from .fixes.frozen import drop_frozen
+from .fixes.movers import keep_believable
+from .fixes.null_island import drop_null_island
+from .fixes.repeated_times import make_times_rise
+from .fixes.spikes import drop_spikes
+from .jumps import cut_at_jumps
+from .leftovers import drop_repeats, drop_scraps, drop_stationary, drop_tiny
 from .result import Cleaned, assemble
 from .settings import Cleaning, CleaningOptions
-from .spikes import drop_spikes
 from .split import checked_field, cut_trips, drop_between_trips, with_field
-from .stops import drop_stops, mark_stops
+from .stops.marks import drop_stops, mark_stops
 
-Step = Callable[[Tracks, Cleaning, Findings], Tracks]
+Step = Callable[[Block, Cleaning, Findings], Block]
 
-BAD_FIXES = (drop_null_island, make_times_rise, drop_jumps, drop_spikes)
 LEFTOVERS = (drop_stationary, drop_repeats, drop_tiny)
 
 SENTENCES = {
@@ -47,7 +50,16 @@ def clean(
 ) -> Cleaned:
     """Remove bad fixes, cut into trips, take out stops and leftovers, and fill the gaps."""
     tracks = as_tracks(tracks, progress)
-    steps = (*BAD_FIXES, mark_stops, cut_trips, drop_stops, *LEFTOVERS, gaps.fill)
+    steps: tuple[Step, ...] = (
+        *_bad_fixes(tracks),
+        mark_stops,
+        cut_trips,
+        drop_stops,
+        cut_at_jumps,
+        *LEFTOVERS,
+        drop_scraps,
+        partial(gaps.fill, most_invented=0.5),
+    )
     return run(steps, tracks, Cleaning(**settings), progress)
 
 
@@ -88,7 +100,7 @@ def remove_outliers(
     """Remove spikes, repeats, and stationary and tiny tracks."""
     tracks = as_tracks(tracks, progress)
     settings = Cleaning(max_speed=max_speed, min_points=min_points)
-    return run((*BAD_FIXES, *LEFTOVERS), tracks, settings, progress)
+    return run((*_bad_fixes(tracks), *LEFTOVERS), tracks, settings, progress)
 
 
 @takes(Cleaning)
@@ -120,13 +132,18 @@ def fill_gaps(
     return run((gaps.fill,), tracks, settings, progress)
 
 
+def _bad_fixes(tracks: Tracks) -> tuple[Step, ...]:
+    inaccurate = partial(drop_inaccurate, errors(tracks))
+    return inaccurate, drop_null_island, make_times_rise, drop_frozen, keep_believable, drop_spikes
+
+
 def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Progress) -> Cleaned:
     """Take each block of tracks through all the steps while it is in the processor's cache."""
     settings = checked_field(tracks, settings, progress)
     found = Findings()
-    parts = [_block(tracks, 0, 0)] if not len(tracks) else []
+    parts = [Block.of(tracks, 0, 0)] if not len(tracks) else []
     for first, end in blocks(tracks.offsets, progress.part(0, 0.9)):
-        part = _block(tracks, first, end)
+        part = Block.of(tracks, first, end)
         start, size = tracks.offsets[first], len(part.x)
         for done, step in enumerate(steps, 1):
             if len(part):
@@ -138,19 +155,6 @@ def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Pro
     trips = reground(with_field(cleaned.tracks, settings.split_field), progress.part(0.95, 1))
     progress(1.0)
     return replace(cleaned, tracks=trips)
-
-
-def _block(tracks: Tracks, first: int, end: int) -> Tracks:
-    offsets = tracks.offsets[first : end + 1]
-    # Read-only arrays would make every kernel compile a second time.
-    columns: list[np.ndarray] = [
-        np.require(column[offsets[0] : offsets[-1]], requirements=("C", "W"))
-        for column in (tracks.x, tracks.y, tracks.t, tracks.z, tracks.row)
-    ]
-    x, y, t, z, row = columns
-    table = pd.DataFrame(index=np.arange(first, end))
-    region = tracks.region[first:end]
-    return Tracks(x, y, t, z, row, offsets - offsets[0], table, region, tracks.source)
 
 
 def _report(raw: Tracks, cleaned: Cleaned, found: Findings, progress: Progress) -> None:

@@ -1,27 +1,30 @@
 """What cleaning gives back, put together from the cleaned blocks and the findings."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, offsets_from
+from ..io.write_features import place_features
+from ..model.datetimes import as_datetimes
+from ..model.polylines import INTERPOLATED, POINT_COLUMNS
 from ..model.tracks import Tracks
 from ..progress import Progress
-from .findings import Findings, Points, Stops, origins
+from ..result import Layers, Result
+from .block import MOST_MOVERS, Block
+from .findings import Findings, Points, Stops
 
-UTC_TIMES = pd.DatetimeTZDtype("us", "UTC")
 
-
-@dataclass(frozen=True, eq=False)
-class Cleaned:
+@dataclass(frozen=True, eq=False, repr=False)
+class Cleaned(Result):
     """`points_in - points_removed + points_added == points_out`, and `removed` has each point.
 
-    `stops` has `trajectory_id`, `start_time`, `end_time`, `duration_s` and `n_points`; `removed`
-    has `trajectory_id`, `time` and `reason`. Both have `x` and `y` in the input's CRS. `chosen`
-    holds the settings that were left empty, each as the median over the tracks.
+    `stops` has `trajectory_id`, `start_time`, `end_time`, `duration_s`, `n_points` and `radius_m`;
+    `removed` has `trajectory_id`, `time` and `reason`. Both have `x` and `y` in the input's CRS.
+    `chosen` holds the settings that were left empty, each as the median over the tracks.
     """
 
     tracks: Tracks
@@ -39,18 +42,33 @@ class Cleaned:
     def points_out(self) -> int:
         return len(self.tracks.x)
 
+    def summary(self) -> str:
+        return (
+            f"{len(self.tracks):,} trajectories, {len(self.stops):,} stops, "
+            f"{self.points_removed:,} points removed, {self.points_added:,} added"
+        )
 
-def assemble(raw: Tracks, parts: list[Tracks], found: Findings, progress: Progress) -> Cleaned:
+    def layers(self) -> Layers:
+        return {
+            "trajectories": self.tracks.as_lines,
+            "stops": partial(place_features, self.stops, self.tracks.crs),
+            "removed": partial(place_features, self.removed, self.tracks.crs),
+        }
+
+
+def assemble(raw: Tracks, parts: list[Block], found: Findings, progress: Progress) -> Cleaned:
     """Join the blocks. `parts` is emptied, to free their memory."""
-    origin = np.concatenate([origins(part) for part in parts])
-    tracks = _join(raw, parts, origin)
+    mover = np.concatenate([part.mover for part in parts])
+    tracks = _join(raw, parts, mover // MOST_MOVERS)
     progress(0.5)
-    places = _Places(raw, tracks, origin)
-    nothing = Points(origin[:0], raw.x[:0], raw.y[:0], raw.t[:0], raw.row[:0])
+    places = _Places(raw, tracks, mover)
+    nothing = Points(mover[:0], raw.x[:0], raw.y[:0], raw.t[:0], raw.row[:0])
     chosen = {name: np.concatenate(values) for name, values in found.chosen.items()}
     return Cleaned(
         tracks,
-        _stop_table(found.stops or [Stops(nothing, raw.t[:0], raw.t[:0], origin[:0])], places),
+        _stop_table(
+            found.stops or [Stops(nothing, raw.t[:0], raw.t[:0], mover[:0], raw.x[:0])], places
+        ),
         _removed_table(found.removed or [("", nothing)], places),
         len(raw.x),
         found.added,
@@ -62,9 +80,9 @@ def assemble(raw: Tracks, parts: list[Tracks], found: Findings, progress: Progre
     )
 
 
-def _join(raw: Tracks, parts: list[Tracks], origin: Ints) -> Tracks:
+def _join(raw: Tracks, parts: list[Block], origin: Ints) -> Tracks:
     offsets = offsets_from(np.concatenate([part.counts for part in parts]))
-    pieces = {name: [getattr(part, name) for part in parts] for name in ("x", "y", "t", "z", "row")}
+    pieces = {name: [getattr(part, name) for part in parts] for name in POINT_COLUMNS}
     parts.clear()
     columns: dict[str, Any] = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
     table = _table(raw.table, origin)
@@ -96,47 +114,50 @@ class _Places:
 
     raw: Tracks
     tracks: Tracks
-    origin: Ints
+    mover: Ints
 
     @cached_property
     def names(self) -> pd.api.extensions.ExtensionArray:
-        """The ids of the output and then, if any track has gone, those of the input."""
+        """The ids of the output and then those of the input."""
         ids = self.tracks.table["trajectory_id"]
-        if len(np.unique(self.origin)) < len(self.raw):
-            ids = pd.concat((ids, self.raw.table["trajectory_id"]))
-        return ids.array
+        return pd.concat((ids, self.raw.table["trajectory_id"])).array
 
-    def ids(self, origin: Ints, t: Floats) -> pd.api.extensions.ExtensionArray:
+    def ids(self, mover: Ints, t: Floats) -> pd.api.extensions.ExtensionArray:
         """The piece that had begun by then, or else the first; the input's id if none is left."""
-        first = np.searchsorted(self.origin, origin)
-        end = np.searchsorted(self.origin, origin, side="right")
-        piece = np.where(end > first, first, len(self.origin) + origin)
+        first = np.searchsorted(self.mover, mover)
+        end = np.searchsorted(self.mover, mover, side="right")
+        piece = np.where(end > first, first, len(self.mover) + mover // MOST_MOVERS)
         several = np.flatnonzero(end - first > 1)
         if len(several):
             # Complex numbers sort by their real part, then by their imaginary part.
-            starts = self.origin + 1j * np.nan_to_num(self.tracks.start_times)
-            moments = origin[several] + 1j * np.nan_to_num(t[several])
+            starts = self.mover + 1j * np.nan_to_num(self.tracks.start_times)
+            moments = mover[several] + 1j * np.nan_to_num(t[several])
             piece[several] = np.maximum(
                 np.searchsorted(starts, moments, "right") - 1, first[several]
             )
         return self.names.take(piece)
 
     def coordinates(self, points: Points) -> dict[str, Floats]:
-        origin, x, y, t, row = points
-        offsets, region = np.arange(len(x) + 1), self.raw.region[origin]
-        singles = replace(self.raw, x=x, y=y, t=t, row=row, offsets=offsets, region=region)
-        return dict(zip("xy", singles.coordinates(), strict=True))
+        mover, x, y, _, row = points
+        if self.raw.source is None:
+            return {"x": x, "y": y}
+        east, north = self.raw.source.x[row], self.raw.source.y[row]
+        if len(made := np.flatnonzero(row == INTERPOLATED)):
+            east[made], north[made] = self.raw.to_crs(x[made], y[made], mover[made] // MOST_MOVERS)
+        return {"x": east, "y": north}
 
 
 def _stop_table(stops: list[Stops], places: _Places) -> pd.DataFrame:
-    points = _concatenate([part.place for part in stops])
-    start, end, count = (np.concatenate([part[k] for part in stops]) for k in (1, 2, 3))
+    centres, *measures = zip(*stops, strict=True)
+    points = _concatenate(list(centres))
+    start, end, count, radius = map(np.concatenate, measures)
     columns = {
-        "trajectory_id": places.ids(points.origin, start),
-        "start_time": _datetimes(start),
-        "end_time": _datetimes(end),
+        "trajectory_id": places.ids(points.mover, start),
+        "start_time": as_datetimes(start),
+        "end_time": as_datetimes(end),
         "duration_s": end - start,
         "n_points": count,
+        "radius_m": radius,
     }
     return pd.DataFrame(columns | places.coordinates(points), copy=False)
 
@@ -146,8 +167,8 @@ def _removed_table(removed: list[tuple[str, Points]], places: _Places) -> pd.Dat
     reasons = pd.Index([reason for reason, _ in removed]).array
     sizes = [len(part.row) for _, part in removed]
     columns = {
-        "trajectory_id": places.ids(points.origin, points.t),
-        "time": _datetimes(points.t),
+        "trajectory_id": places.ids(points.mover, points.t),
+        "time": as_datetimes(points.t),
         "reason": reasons.take(np.repeat(np.arange(len(sizes)), sizes)),
     }
     return pd.DataFrame(columns | places.coordinates(points), copy=False)
@@ -155,8 +176,3 @@ def _removed_table(removed: list[tuple[str, Points]], places: _Places) -> pd.Dat
 
 def _concatenate(parts: list[Points]) -> Points:
     return Points(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _datetimes(t: Floats) -> pd.api.extensions.ExtensionArray:
-    with np.errstate(invalid="ignore"):
-        return pd.array(np.rint(t * 1e6).astype("datetime64[us]"), dtype=UTC_TIMES)

@@ -6,66 +6,48 @@ import numpy as np
 
 from ..arrays import Floats, Ints, run_of
 from ..jit import kernel
-from ..model.tracks import Tracks
+from ..model.polylines import Polylines
 
 # Up to this many seconds between fixes, a track shows its motion. Beyond, it shows only places.
 DENSE = 45.0
+GAP_INTERVALS = 3  # a wait of more than so many usual ones is a gap
 LONGEST_BURST = 120.0
 OCTAVES = 40
-SAMPLE = 24
 
 
-def intervals(tracks: Tracks) -> Floats:
+def intervals(lines: Polylines) -> Floats:
     """Each track's usual seconds between fixes, or 0 if it has none.
 
     It is about the median, except for a tag that records in bursts: there it is the wait from
     one burst to the next.
     """
-    result = np.zeros(len(tracks))
-    _intervals(tracks.x, tracks.y, tracks.t, tracks.offsets, np.zeros((OCTAVES, 3)), result)
+    result = np.zeros(len(lines))
+    _intervals(lines.x, lines.y, lines.t, lines.offsets, np.zeros((OCTAVES, 3)), result)
     return result
 
 
-def waits(tracks: Tracks) -> Floats:
+def waits(lines: Polylines) -> Floats:
     """Seconds to each point from the one before it; NaN at the start of a track."""
-    result = np.empty(len(tracks.t))
-    np.subtract(tracks.t[1:], tracks.t[:-1], out=result[1:])
-    result[tracks.offsets[:-1]] = np.nan
+    result = np.empty(len(lines.t))
+    np.subtract(lines.t[1:], lines.t[:-1], out=result[1:])
+    result[lines.offsets[:-1]] = np.nan
     return result
 
 
-def steps_around(tracks: Tracks, points: Ints, reach: int) -> tuple[Floats, Floats]:
+def steps_around(lines: Polylines, points: Ints, reach: int) -> tuple[Floats, Floats]:
     """Metres and seconds of the `reach` steps either side of the step to each of `points`.
 
     That step itself is the middle column. Past the ends of a track they are NaN.
     """
-    track = run_of(tracks.offsets, points)
+    track = run_of(lines.offsets, points)
     steps = np.full((2, len(points), 2 * reach + 1), np.nan)
-    _steps_around(tracks.x, tracks.y, tracks.t, tracks.offsets, points, track, steps)
+    _steps_around(lines.x, lines.y, lines.t, lines.offsets, points, track, steps)
     return steps[0], steps[1]
 
 
 @kernel
 def distance(dx: float, dy: float) -> float:
     return math.sqrt(dx * dx + dy * dy)
-
-
-@kernel
-def quantile(values: Floats, start: int, end: int, share: float, scratch: Floats) -> float:
-    """A quantile of up to `SAMPLE` of `values[start:end]`, evenly spread. None is negative."""
-    count = end - start if end - start < SAMPLE else SAMPLE
-    stride, rank = (end - start) / count, int(share * (count - 1))
-    for k in range(SAMPLE):
-        scratch[k] = values[start + int(k * stride)] if k < count else np.inf
-    # Counting beats sorting so few values, because it does not branch.
-    result = 0.0
-    for k in range(count):
-        value, below = scratch[k], 0
-        for other in range(SAMPLE):
-            below += scratch[other] < value
-        value = value if below <= rank else 0.0
-        result = value if value > result else result
-    return result
 
 
 @kernel

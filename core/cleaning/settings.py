@@ -8,7 +8,7 @@ from typing import TypedDict
 from ..errors import InputError
 from ..keywords import require_choice, require_count, setting
 
-FILLS = ("headings", "straight")
+FILLS = ("headings", "straight", "none")
 
 _UNITS = {
     "max_speed": "metres a second",

@@ -7,12 +7,14 @@ import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, run_of
 from ..errors import InputError
-from ..model.tracks import INTERPOLATED, Tracks
+from ..model.polylines import INTERPOLATED
+from ..model.tracks import Tracks
 from ..progress import Progress
-from .findings import Findings, regroup
-from .sampling import intervals, steps_around, waits
+from .block import Block
+from .findings import Findings
+from .sampling import steps_around
 from .settings import Cleaning
-from .stops import inside_stops, stop_ends
+from .stops.marks import inside_stops, stop_ends
 
 # Each default is the longer of some seconds and some of the track's usual intervals.
 MAX_GAP, MAX_GAP_INTERVALS = 600.0, 15
@@ -21,34 +23,31 @@ MAX_STOP, MAX_STOP_INTERVALS = 1200.0, 6
 REST_IN_LEGS, LONGEST_REST = 1 / 3, 2700.0
 
 
-def cut_trips(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
+def cut_trips(block: Block, settings: Cleaning, found: Findings) -> Block:
     """Cut at gaps, either side of long stops and where SPLIT_FIELD changes. No point goes."""
-    interval = intervals(tracks)
-    cut = np.zeros(len(tracks.x), bool)
-    gaps = _gaps(tracks, settings, found, interval)
-    first, last = _long_stops(tracks, settings, found, interval)
+    interval = block.interval
+    cut = np.zeros(len(block.x), bool)
+    gaps = _gaps(block, settings, found, interval)
+    first, last = _long_stops(block, settings, found, interval)
     cut[gaps] = cut[first + 1] = cut[last] = True
     found.notes["Cuts at gaps longer than MAX_GAP"] += len(gaps)
     found.notes["Cuts at stops longer than MAX_STOP"] += len(first)
     if settings.split_field is not None:
-        changes = _changes(tracks, settings.split_field)
+        changes = _changes(block, settings.split_field)
         found.notes["Cuts where SPLIT_FIELD changes"] += int(changes.sum())
         cut |= changes
-    cut[tracks.offsets[:-1]] = True
-    starts = np.flatnonzero(cut)
-    parents = run_of(tracks.offsets, starts)
-    return regroup(tracks, slice(None), np.append(starts, len(cut)), parents)
+    return block.cut(cut)
 
 
-def drop_between_trips(tracks: Tracks, settings: Cleaning, found: Findings) -> Tracks:
+def drop_between_trips(block: Block, settings: Cleaning, found: Findings) -> Block:
     """The pieces that lie wholly in a stop. Stops within a trip keep their points."""
-    idle = np.logical_and.reduceat(inside_stops(tracks, found.still), tracks.offsets[:-1])
-    return found.remove(tracks, np.repeat(idle, tracks.counts), "stop")
+    idle = np.logical_and.reduceat(inside_stops(block), block.offsets[:-1])
+    return found.remove(block, block.at_points(idle), "stop")
 
 
-def max_gaps(tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats) -> Floats:
+def max_gaps(block: Block, settings: Cleaning, found: Findings, interval: Floats) -> Floats:
     default = np.maximum(MAX_GAP, MAX_GAP_INTERVALS * interval)
-    return found.settle(tracks, "max_gap", settings.max_gap, default)
+    return found.settle(block, "max_gap", settings.max_gap, default)
 
 
 def checked_field(tracks: Tracks, settings: Cleaning, progress: Progress) -> Cleaning:
@@ -76,39 +75,39 @@ def _point_fields(tracks: Tracks) -> pd.DataFrame:
     return pd.DataFrame() if tracks.source is None else tracks.source.attributes
 
 
-def _gaps(tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats) -> Ints:
+def _gaps(block: Block, settings: Cleaning, found: Findings, interval: Floats) -> Ints:
     """The points that follow a gap."""
-    limits = np.repeat(max_gaps(tracks, settings, found, interval), tracks.counts)
-    points = np.flatnonzero(waits(tracks) > limits)
+    limits = np.repeat(max_gaps(block, settings, found, interval), block.counts)
+    points = np.flatnonzero(block.wait > limits)
     if settings.max_gap is not None or not len(points):
         return points
     # Silence at a stop is for MAX_STOP to judge, and several in a row are a slower sampling rate.
-    _, seconds = steps_around(tracks, points, 2)
+    _, seconds = steps_around(block, points, 2)
     alike = seconds > seconds[:, 2:3] / 4
     slower = (alike[:, :-2] & alike[:, 1:-1] & alike[:, 2:]).any(axis=1)
-    return points[~found.still[points] & ~slower]
+    return points[~block.still[points] & ~slower]
 
 
 def _long_stops(
-    tracks: Tracks, settings: Cleaning, found: Findings, interval: Floats
+    block: Block, settings: Cleaning, found: Findings, interval: Floats
 ) -> tuple[Ints, Ints]:
-    first, last = stop_ends(found.still)
-    track = run_of(tracks.offsets, first)
-    seconds = tracks.t[last] - tracks.t[first]
+    first, last = stop_ends(block.still)
+    track = run_of(block.offsets, first)
+    seconds = block.t[last] - block.t[first]
     rests = seconds > MAX_STOP
-    resting = np.bincount(track[rests], seconds[rests], len(tracks))
-    legs = np.bincount(track[rests], minlength=len(tracks)) + 1
-    leg = (tracks.end_times - tracks.start_times - resting) / legs
+    resting = np.bincount(track[rests], seconds[rests], len(block))
+    legs = np.bincount(track[rests], minlength=len(block)) + 1
+    leg = (block.end_times - block.start_times - resting) / legs
     rest = np.clip(REST_IN_LEGS * leg, MAX_STOP, LONGEST_REST)
     default = np.maximum(rest, MAX_STOP_INTERVALS * interval)
-    long = seconds > found.settle(tracks, "max_stop", settings.max_stop, default)[track]
+    long = seconds > found.settle(block, "max_stop", settings.max_stop, default)[track]
     return first[long], last[long]
 
 
-def _changes(tracks: Tracks, field: str) -> Bools:
+def _changes(block: Block, field: str) -> Bools:
     """Points whose value differs from the last known one in their track."""
-    codes, _ = pd.factorize(_point_fields(tracks)[field].take(tracks.row))
-    known = np.flatnonzero((codes >= 0) & (tracks.row != INTERPOLATED))
+    codes, _ = pd.factorize(_point_fields(block.raw)[field].take(block.row))
+    known = np.flatnonzero((codes >= 0) & (block.row != INTERPOLATED))
     changed = np.zeros(len(codes), bool)
-    changed[known[1:]] = (np.diff(codes[known]) != 0) & (np.diff(tracks.owner[known]) == 0)
+    changed[known[1:]] = (np.diff(codes[known]) != 0) & (np.diff(block.owner[known]) == 0)
     return changed

@@ -7,8 +7,9 @@ from scipy.spatial import KDTree
 
 from ..arrays import Floats, Ints
 from ..blocks import slices
-from ..clustering.labels import NOISE, components
+from ..clustering.labels import NOISE
 from ..progress import Progress
+from ..union_find import components
 
 # Cells are eps across their diagonal, so a neighbour is at most two cells away. Half the steps do.
 STEPS = sorted(

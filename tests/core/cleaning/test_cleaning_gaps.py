@@ -5,8 +5,9 @@ import pytest
 from journeys import START, journey, tracks_of, without
 
 from trajlab.core.cleaning.pipeline import fill_gaps
-from trajlab.core.cleaning.settings import FILLS
 from trajlab.core.model.tracks import INTERPOLATED
+
+FILLS = ("headings", "straight")
 
 
 @pytest.mark.parametrize("fill", FILLS)

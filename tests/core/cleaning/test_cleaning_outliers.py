@@ -4,7 +4,6 @@ import pytest
 from journeys import START, journey, listening, lost_rows, tracks_of, without
 
 from trajlab.core.cleaning.pipeline import clean, remove_outliers
-from trajlab.core.cleaning.sampling import SAMPLE, quantile
 from trajlab.core.io.files import read
 
 PACES = pytest.mark.parametrize(("speed", "interval"), [(1.4, 1), (1.4, 30), (6, 5), (25, 10)])
@@ -54,7 +53,7 @@ def test_a_run_at_zero_zero_goes_however_long_it_is(tmp_path, rows):
     table = pd.DataFrame({"lon": 8.5 + np.arange(200) * 1e-4, "lat": 47.3})
     table.loc[list(rows)] = 0
     table.assign(time=START + 5 * np.arange(200)).to_csv(tmp_path / "log.csv", index=False)
-    cleaned = clean(read(tmp_path / "log.csv"))
+    cleaned = clean(read(tmp_path / "log.csv"), min_points=2)
     assert cleaned.stops.empty
     assert cleaned.points_out - cleaned.points_added == 200 - len(rows)
     assert cleaned.tracks.coordinates()[0].min() >= 8.5
@@ -144,11 +143,3 @@ def test_a_clock_that_never_ticks_leaves_a_line_without_times():
     cleaned = clean(tracks_of(without(trip(5, 1), 20, 60) * [1, 1, 0]), progress=progress)
     assert cleaned.removed.empty and not cleaned.tracks.timed.any()
     assert any("one time throughout" in line for line in lines)
-
-
-@pytest.mark.parametrize("count", [1, 2, 9, SAMPLE])
-def test_quantile_matches_numpy(count):
-    values = np.random.default_rng(count).random(count + 3)
-    for share in (0.0, 0.5, 0.8):
-        expected = np.quantile(values[3:], share, method="lower")
-        assert quantile(values, 3, count + 3, share, np.empty(SAMPLE)) == expected

@@ -6,6 +6,7 @@ import pytest
 from public_data import shared
 
 from trajlab.benchmarks.cleaning_scores import fill_errors, scores, tally
+from trajlab.core.cleaning.fixes.accuracy import errors
 from trajlab.core.cleaning.pipeline import clean
 from trajlab.core.cleaning.settings import FILLS
 from trajlab.core.io.files import read
@@ -40,7 +41,7 @@ def shuttles():
 
 @pytest.mark.parametrize("hidden", [6, 24])
 def test_the_default_fill_lands_closest_on_real_trips(shuttles, hidden):
-    default, other = (fill_errors(shuttles, hidden, fill).mean() for fill in FILLS)
+    default, other = (fill_errors(shuttles, hidden, fill).mean() for fill in FILLS[:2])
     assert default < 0.6 * other
 
 
@@ -60,6 +61,6 @@ def test_buses_keep_their_trips_and_their_distance():
 def test_birds_keep_their_flights_and_rest_at_stops():
     birds = read(shared("data/tables/movebank-oystercatchers.csv"))
     cleaned = clean(birds)
-    flights = birds.row[birds.steps() > 100]
+    flights = birds.row[(birds.steps() > 100) & (errors(birds) <= 100)]
     assert np.isin(flights, cleaned.tracks.row).mean() > 0.99
     assert cleaned.stops["duration_s"].max() > 3 * 3600

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats
-from ..jit import kernel
-from .sampling import distance
+from ...arrays import Floats
+from ...jit import kernel
+from ..sampling import distance
 
 # A receiver's error can wander smoothly, but no faster than this many metres a second, or than
 # its own scatter in `DRIFT_SECONDS`.

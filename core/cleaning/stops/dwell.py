@@ -7,11 +7,11 @@ no dwell, however slow it is, and jitter does not add up, however dense it is.
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..jit import kernel
-from ..model.tracks import Tracks
+from ...arrays import Bools, Floats, Ints
+from ...jit import kernel
+from ...model.polylines import Polylines
+from ..sampling import DENSE, distance
 from .motion import WALKING_SPEED, centre, travel_speed, travels
-from .sampling import DENSE, distance
 
 RADIUS = 30.0  # metres: the circle to start from, which holds an ordinary receiver's jitter
 SMALLEST_RADIUS = 2.0
@@ -28,10 +28,10 @@ Circle = tuple[float, float, float]  # x, y and radius
 Jitter = tuple[float, float]  # running means of steps squared, and of how far each undid the last
 
 
-def dwelling(tracks: Tracks, min_time: float) -> Bools:
+def dwelling(lines: Polylines, min_time: float) -> Bools:
     """Which points were reached without leaving a stop."""
-    still = np.zeros(len(tracks.x), bool)
-    _mark(tracks.x, tracks.y, tracks.t, tracks.offsets, min_time, still)
+    still = np.zeros(len(lines.x), bool)
+    _mark(lines.x, lines.y, lines.t, lines.offsets, min_time, still)
     return still
 
 
