@@ -13,6 +13,7 @@ from .stops.stays import PLACE
 
 MIN_POINTS = 2
 FEWEST_TO_JUDGE = 8
+SMALL_PART = 0.1  # of a recording
 
 
 def drop_repeats(block: Block, settings: Cleaning, found: Findings) -> Block:
@@ -45,10 +46,10 @@ def drop_scraps(block: Block, settings: Cleaning, found: Findings) -> Block:
     first, end = block.origin[0], block.origin[-1] + 1
     recordings, own = block.raw.part(first, end), block.origin - first
     seconds = block.end_times - block.start_times
-    piece = 2 * seconds < (recordings.end_times - recordings.start_times)[own]
+    piece = seconds < SMALL_PART * (recordings.end_times - recordings.start_times)[own]
     if not piece.any():
         return block
-    nowhere = extents(block) < np.minimum(PLACE / 2, extents(recordings)[own] / 4)
+    nowhere = extents(block) < np.minimum(PLACE / 2, SMALL_PART * extents(recordings)[own])
     seen = (block.counts - 2) * np.minimum(block.interval, DENSE)
     moment = (seen < MIN_TIME) & (intervals(recordings)[own] <= DENSE)
     return found.remove(block, block.at_points(piece & (nowhere | moment)), "too short for a trip")
