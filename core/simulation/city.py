@@ -108,7 +108,7 @@ def simulate_city(
     spike = travel.add_spikes(rng, x, y, spikes)
 
     leaves = travel.departures(rng, route)
-    tracks, true_paths = _georeference(x, y, np.repeat(leaves, counts) + elapsed, counts, paths)
+    tracks, true_paths = georeference(x, y, np.repeat(leaves, counts) + elapsed, counts, paths)
     edges = timetable.clock[timetable.stop_knots[:, None] + [0, 1]]
     trip = run_of(timetable.offsets, timetable.stop_knots)
     true_stops = _stop_table(tracks.ids[trip], edges + (leaves - timetable.starts)[trip, None])
@@ -150,7 +150,7 @@ def simulate_short_trips(
     seconds = metres / (MODES["drive"][0] * rng.lognormal(0, 0.15, count))
     t = np.repeat(travel.departures(rng, route), counts) + done * np.repeat(seconds, counts)
 
-    tracks, true_paths = _georeference(x, y, t, counts, paths)
+    tracks, true_paths = georeference(x, y, t, counts, paths)
     never = np.zeros(len(x), bool)
     no_stops = _stop_table(tracks.ids[:0], np.empty((0, 2)))
     return Simulation(tracks, route, np.full(count, "drive"), true_paths, never, never, no_stops)
@@ -174,7 +174,7 @@ def _stop_table(ids: np.ndarray, times: Floats) -> pd.DataFrame:
     return pd.DataFrame({"trajectory_id": ids, "start": times[:, 0], "end": times[:, 1]})
 
 
-def _georeference(
+def georeference(
     x: Floats, y: Floats, t: Floats, counts: Ints, paths: Floats
 ) -> tuple[Tracks, Tracks]:
     """The fixes and the true paths, from metres on the grid to tracks on one ground."""

@@ -13,13 +13,15 @@ from ...model.tracks import Tracks
 from ...progress import UNWATCHED, Progress
 
 LEAF = 4  # segments in the smallest box
+CLOSED = 0.05  # of its length: a line whose ends are no further apart is a loop
 MOST_VISITS = 8  # of one line to one place
 PROBES = 5  # points of a track that are tried before the whole of it is matched
 MOST_PAIRS = 1_000_000  # held at a time
 
 
 class Lines(NamedTuple):
-    """`along` is each vertex's metres from the start of its line.
+    """`along` is each vertex's metres from the start of its line. `laps` are the metres once round
+    each line that is a loop, and 0 for the others.
 
     Rows `trees[i]` to `trees[i + 1]` of `boxes` are a binary heap over line `i`, in the line's own
     order. A box is west, south, east and north.
@@ -30,6 +32,7 @@ class Lines(NamedTuple):
     along: Floats
     offsets: Ints
     region: Ints
+    laps: Floats
     boxes: Floats
     trees: Ints
 
@@ -38,8 +41,8 @@ class Lines(NamedTuple):
         leaves = np.maximum(np.ceil((tracks.counts - 1) / LEAF), 1)
         trees = offsets_from(2 * 2 ** np.ceil(np.log2(leaves)))
         boxes = np.tile([np.inf, np.inf, -np.inf, -np.inf], (trees[-1], 1))
-        along = np.zeros(len(tracks.x))
-        lines = cls(tracks.x, tracks.y, along, tracks.offsets, tracks.region, boxes, trees)
+        along, laps = np.zeros(len(tracks.x)), np.zeros(len(tracks))
+        lines = cls(tracks.x, tracks.y, along, tracks.offsets, tracks.region, laps, boxes, trees)
         _build(lines)
         return lines
 
@@ -148,6 +151,9 @@ def _build(lines: Lines) -> None:
         for i in range(first + 1, end):
             step = math.sqrt((x[i] - x[i - 1]) ** 2 + (y[i] - y[i - 1]) ** 2)
             lines.along[i] = lines.along[i - 1] + step
+        opening = math.sqrt((x[end - 1] - x[first]) ** 2 + (y[end - 1] - y[first]) ** 2)
+        if opening <= CLOSED * lines.along[end - 1]:
+            lines.laps[line] = lines.along[end - 1] + opening
         for leaf in range(leaves):
             box, start = tree + leaves + leaf, first + leaf * LEAF
             for i in range(start, min(start + LEAF + 1, end)):

@@ -21,7 +21,6 @@ from .lines import MOST_VISITS, Lines, visits
 # Costs, a metre. Going against the line falls short by twice the step, so it never follows.
 # Sparse fixes cut corners, so the line may well be longer than the step: up to five times.
 SHORTFALL, EXCESS, ASIDE = 0.7, 0.25, 0.25
-RING = 4  # tolerances of length, for a line that ends where it starts to be a loop
 FREE = MOST_VISITS  # the state of a point that is on no visit of the line
 
 
@@ -73,15 +72,6 @@ def match(
 
 
 @inlined
-def lap_length(lines: Lines, line: int, tolerance: float) -> float:
-    """Metres once round a loop; 0 for a line that is none."""
-    first, last = lines.offsets[line], lines.offsets[line + 1] - 1
-    x, y = lines.x[last] - lines.x[first], lines.y[last] - lines.y[first]
-    opening, length = math.sqrt(x * x + y * y), lines.along[last]
-    return length + opening if opening <= 2 * tolerance and length > RING * 2 * opening else 0.0
-
-
-@inlined
 def advance_between(start: float, end: float, lap: float) -> float:
     """On a loop, the shorter way round."""
     return end - start - (lap * np.rint((end - start) / lap) if lap else 0.0)
@@ -108,7 +98,7 @@ def _match(
     new_places, new_gaps = found[0], found[1]
     for pair in range(len(line)):
         first, count = offsets[pair], offsets[pair + 1] - offsets[pair]
-        lap = lap_length(lines, line[pair], tolerance[pair])
+        lap = lines.laps[line[pair]]
         before, best, cheapest = 0, FREE, 0.0
         for n in range(count):
             i, now = first + n, n & 1

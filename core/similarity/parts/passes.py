@@ -11,7 +11,7 @@ from ...model.polylines import Polylines, polylines_from
 from ...model.tracks import Tracks
 from ...progress import UNWATCHED, Progress
 from .lines import Lines
-from .matching import advance_between, lap_length, match
+from .matching import advance_between, match
 
 CORNER_CUT = 0.3  # how far the true path may lie from the middle of a step, in steps
 MOST_PIECES = 16  # that a long step is divided into
@@ -89,7 +89,7 @@ def _passes(
     count = 0
     for pair in range(len(line)):
         length = lines.along[lines.offsets[line[pair] + 1] - 1]
-        lap, near = lap_length(lines, line[pair], tolerance[pair]), min(tolerance[pair], length / 4)
+        lap, near = lines.laps[line[pair]], min(tolerance[pair], length / 4)
         start = end = at = np.nan  # `at` is metres into this pass
         start_miss = end_miss = np.inf
         last, missed = -1, 0.0

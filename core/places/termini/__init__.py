@@ -1,0 +1,1 @@
+"""Cutting logs that keep shuttling or circling into their runs and laps."""

@@ -1,0 +1,98 @@
+"""How well whole trips fit lines, in a few numbers a pair."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Bools, Floats, Ints
+from ...jit import kernel
+from ...model.polylines import Polylines
+from ...progress import UNWATCHED, Progress
+from .lines import Lines
+from .matching import match
+
+STATIONS = 500  # along a line, at which coverage is counted
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """A row a pair of a `trip` and a `line`.
+
+    `share` is how much of the trip's length follows the line, and `coverage` how much of the line's
+    it follows, both 0 to 1. `gap` is their mean distance there. `start` and `end` are the least and
+    the greatest place reached on the line.
+    """
+
+    trip: Ints
+    line: Ints
+    share: Floats
+    coverage: Floats
+    gap: Floats
+    start: Floats
+    end: Floats
+
+    def only(self, pairs: Ints | Bools) -> "Fits":
+        return Fits(*(column[pairs] for column in vars(self).values()))
+
+
+def fit(
+    tracks: Polylines,
+    lines: Lines,
+    trip: Ints,
+    line: Ints,
+    tolerance: Floats,
+    directed: bool = True,
+    progress: Progress = UNWATCHED,
+) -> Fits:
+    """The arguments are those of `match`."""
+    steps, figures = tracks.steps(), np.zeros((len(trip), 5))
+    for some, matched in match(
+        tracks, lines, trip, line, tolerance, directed=directed, progress=progress
+    ):
+        _sum_up(
+            *(matched.offsets, steps[matched.point], matched.along, matched.gap, matched.advance),
+            *(lines, line[some], figures[some]),
+        )
+    return Fits(trip, line, *figures.T)
+
+
+@kernel
+def _sum_up(
+    offsets: Ints,
+    steps: Floats,
+    along: Floats,
+    gap: Floats,
+    advance: Floats,
+    lines: Lines,
+    line: Ints,
+    figures: Floats,
+) -> None:
+    passed = np.empty(STATIONS, np.bool_)
+    for pair in range(len(line)):
+        length = lines.along[lines.offsets[line[pair] + 1] - 1]
+        lap = lines.laps[line[pair]]
+        scale = STATIONS / max(lap, length)
+        travelled = followed = aside = 0.0
+        start, end = length, 0.0
+        passed[:] = False
+        for i in range(offsets[pair] + 1, offsets[pair + 1]):
+            travelled += steps[i]
+            if np.isnan(advance[i]):
+                # The trip left or joined the line somewhere in this step.
+                followed += steps[i] / 2 * (np.isnan(along[i]) != np.isnan(along[i - 1]))
+                continue
+            followed += steps[i]
+            aside += steps[i] * (gap[i] + gap[i - 1]) / 2
+            low = along[i] - max(advance[i], 0.0)
+            high = low + abs(advance[i])
+            if not lap:
+                low, high = max(low, 0.0), min(high, length)
+            start, end = min(start, low), max(end, high)
+            for station in range(round(low * scale), round(high * scale)):
+                passed[station % STATIONS] = True
+        if followed:
+            figures[pair, 0], figures[pair, 2] = followed / travelled, aside / followed
+            figures[pair, 3], figures[pair, 4] = start, end
+            for station in range(STATIONS):
+                figures[pair, 1] += passed[station]
+            figures[pair, 1] /= STATIONS
