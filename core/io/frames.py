@@ -1,7 +1,6 @@
 """GeoDataFrames to `Tracks` and back."""
 
 import os
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -11,17 +10,16 @@ import shapely
 from ..keywords import Unpack, takes
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
-from . import wkb
 from .features import Features
 from .read_features import from_features
 from .settings import Reading, ReadingOptions
-from .write_features import line_features, vertex_features
+from .write_features import without_m
 
 if TYPE_CHECKING:
     import geopandas
 
 
-def shapely_keeps_m() -> bool:
+def _shapely_keeps_m() -> bool:
     return hasattr(shapely, "has_m") and shapely.geos_version >= (3, 12, 0)
 
 
@@ -39,7 +37,7 @@ def from_geodataframe(
     frame = frame.reset_index(levels) if levels else frame
     features = Features(frame, None, "None", None)
     if name := getattr(frame, "active_geometry_name", None):
-        dimensions = 4 if shapely_keeps_m() else 3
+        dimensions = 4 if _shapely_keeps_m() else 3
         shapes = shapely.to_wkb(frame[name].to_numpy(), output_dimension=dimensions, flavor="iso")
         crs = frame.crs.to_wkt() if frame.crs else None
         attributes = pd.DataFrame(frame.drop(columns=name))
@@ -48,21 +46,20 @@ def from_geodataframe(
 
 
 def to_geodataframe(tracks: Tracks) -> "geopandas.GeoDataFrame":
-    """A line a trajectory. Its times are its M values, with shapely 2.1 on GEOS 3.12 or later."""
-    return features_to_geodataframe(line_features(tracks))
+    """A line a trajectory. GeoPandas cannot save M, so the points' times are in `point_times`."""
+    return tracks.to_geodataframe()
 
 
 def to_points(tracks: Tracks) -> "geopandas.GeoDataFrame":
     """A row a point, with its time, speed, heading and own attributes."""
-    return features_to_geodataframe(vertex_features(tracks))
+    return tracks.to_geodataframe("points")
 
 
 def features_to_geodataframe(features: Features) -> "geopandas.GeoDataFrame":
     import geopandas
 
+    features = without_m(features)
     shapes = features.wkb
-    if shapes is not None and features.geometry_type.endswith("M") and not shapely_keeps_m():
-        shapes, _ = wkb.encode(replace(wkb.decode(shapes), m=None))
     geometry = None if shapes is None else shapely.from_wkb(shapes.to_numpy(zero_copy_only=False))
     return geopandas.GeoDataFrame(features.attributes, geometry=geometry, crs=features.crs)
 

@@ -9,6 +9,7 @@ from ..arrays import Floats, Ints
 from ..progress import Progress
 from . import schema
 from .coordinates import wrap
+from .point_values import read_values
 from .recorded import Recorded
 from .settings import Reading
 from .tables import columns
@@ -27,7 +28,7 @@ def read_lines(
         id_field = columns.require(names, reading.id_field, "ID_FIELD")
     ids = frame[id_field] if id_field else pd.Series(np.arange(1, len(frame) + 1))
 
-    t, interpolated = vertices.m, None
+    t, interpolated, values = vertices.m, None, {}
     if ours:
         timed = frame["duration_s"].notna().to_numpy()
         if t is not None:
@@ -37,6 +38,14 @@ def read_lines(
             ranges = frame[schema.INTERPOLATED_RANGES]
             interpolated = schema.read_ranges(ranges, vertices.offsets, unchanged)
         derived = {*schema.LINE_FIELDS, schema.INTERPOLATED_RANGES}
+        if all(name in frame for name in schema.TRIP_FIELDS):
+            derived |= {*schema.TRIP_FIELDS, schema.POINT_VALUES, schema.POINT_TIMES}
+            frame = schema.restore_unknown_z(frame, vertices)
+            if schema.POINT_VALUES in frame:
+                values = read_values(frame[schema.POINT_VALUES], vertices.offsets, progress)
+            if t is None and schema.POINT_TIMES in frame:
+                times = read_values(frame[schema.POINT_TIMES], vertices.offsets, progress)
+                t = as_numbers(times["t"]) if "t" in times else None
         if t is None and timed.any():
             derived -= {"start_time", "end_time"}
             progress.warn(
@@ -58,6 +67,7 @@ def read_lines(
         counts,
         table,
         crs,
+        values,
         interpolated=interpolated,
         left_out=left_out,
     )

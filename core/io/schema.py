@@ -7,10 +7,15 @@ import pyarrow.compute as pc
 
 from ..arrays import Bools, Ints, offsets_from, ranges, run_of
 from ..model.names import make_room
-from .tables.values import as_text
+from .tables.shapes import Shapes
+from .tables.values import as_numbers, as_text, spells
+from .wkb import Vertices
 
 IDS = ("trajectory_id", "source_id")
 LINE_FIELDS = ("start_time", "end_time", "duration_s", "length_m", "n_points")
+# Layers of format version 1 lack these, and may have a user's field of such a name.
+TRIP_FIELDS = ("local_hour", "weekday")
+POINT_VALUES, POINT_TIMES, UNKNOWN_Z = "point_values", "point_times", "unknown_z"
 VERTEX_FIELDS = ("seq", "time", "speed", "heading", "interpolated")
 INTERPOLATED_RANGES = "interpolated_ranges"
 # Names that a GeoPackage or a GeoDataFrame needs for itself.
@@ -27,7 +32,12 @@ LONG_NAMES = (
 
 def restore_own_layer(frame: pd.DataFrame, are_lines: bool) -> tuple[pd.DataFrame, bool]:
     """Whether TrajLab wrote this layer; if so, with its names whole and the format's fid gone."""
-    long_names = (*LONG_NAMES, INTERPOLATED_RANGES if are_lines else "interpolated")
+    long_names = (
+        *LONG_NAMES,
+        POINT_VALUES,
+        POINT_TIMES,
+        INTERPOLATED_RANGES if are_lines else "interpolated",
+    )
     restored = frame.rename(columns={name[:10]: name for name in long_names if name not in frame})
     marks = ("duration_s", "n_points") if are_lines else ("seq", "time", "interpolated")
     if all(name in restored for name in (*IDS, *marks)):
@@ -41,6 +51,18 @@ def attributes_of(frame: pd.DataFrame, id_field: str | None, ours: bool) -> pd.D
         frame = frame.drop(columns=id_field)
         return frame if ours else make_room(frame, "source_id")
     return make_room(frame, *IDS)
+
+
+def restore_unknown_z(frame: pd.DataFrame, vertices: Vertices) -> pd.DataFrame:
+    """Set Z to NaN, in place, where our own layer marks it unknown, and drop that field."""
+    if UNKNOWN_Z not in frame or vertices.z is None:
+        return frame
+    if vertices.are_lines:
+        unchanged = as_numbers(frame["n_points"]) == np.diff(vertices.offsets)
+        vertices.z[read_ranges(frame[UNKNOWN_Z], vertices.offsets, unchanged)] = np.nan
+    else:
+        vertices.z[spells(frame[UNKNOWN_Z], "true", "1", "t")] = np.nan
+    return frame.drop(columns=UNKNOWN_Z)
 
 
 def write_ranges(flagged: Bools, offsets: Ints) -> pd.Series:
@@ -59,9 +81,10 @@ def write_ranges(flagged: Bools, offsets: Ints) -> pd.Series:
 def read_ranges(column: pd.Series, offsets: Ints, unchanged: Bools) -> Bools:
     """The inverse of `write_ranges`, for the lines whose vertices are `unchanged`."""
     runs = pc.split_pattern(as_text(column), ",")
-    ends = pc.extract_regex(runs.flatten(), r"^(?P<first>\d{1,9})-(?P<last>\d{1,9})$")
-    line = pc.list_parent_indices(runs).filter(ends.is_valid()).to_numpy()
-    first, last = (end.cast(pa.int64()).to_numpy() for end in ends.drop_null().flatten())
+    well_formed = pa.array(Shapes(runs.flatten()).match(r"0{1,9}-0{1,9}"), pa.bool_())
+    line = pc.list_parent_indices(runs).filter(well_formed).to_numpy()
+    ends = pc.split_pattern(runs.flatten().filter(well_formed), "-").flatten()
+    first, last = ends.cast(pa.int64()).to_numpy().reshape(-1, 2).T
     sound = unchanged[line] & (first <= last) & (last < np.diff(offsets)[line])
     flagged = np.zeros(offsets[-1], bool)
     flagged[ranges((offsets[line] + first)[sound], (last - first + 1)[sound])] = True

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 import pyproj
 
-from ..arrays import Floats, Ints, offsets_from, run_of
+from ..arrays import Bools, Floats, Ints, offsets_from, run_of
 from ..blocks import slices
 from ..model.datetimes import as_datetimes
+from ..model.local_time import local_starts
 from ..model.names import make_room
 from ..model.tracks import INTERPOLATED, Tracks
 from ..progress import UNWATCHED, Progress
 from . import schema, wkb
 from .coordinates import unwrap
 from .features import Features
+from .point_values import write_values
 from .tables.values import as_text
 
 # Within this many metres of its centre, a region's plane is true to 0.05%.
@@ -25,15 +27,30 @@ EXACT_WITHIN = 200_000
 def line_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
     """A line a trajectory, in the input's CRS, with Z where known and Unix time as M."""
     start, end = tracks.start_times, tracks.end_times
-    values = as_datetimes(start), as_datetimes(end), end - start, lengths(tracks), tracks.counts
+    values: tuple[Any, ...] = (
+        as_datetimes(start),
+        as_datetimes(end),
+        end - start,
+        lengths(tracks),
+        tracks.counts,
+    )
     derived = dict(zip(schema.LINE_FIELDS, values, strict=True))
+    local = local_starts(tracks)
+    values = pd.array(local.hour, "Int64"), pd.array(local.dayofweek + 1, "Int64")
+    derived |= dict(zip(schema.TRIP_FIELDS, values, strict=True))
     if (flagged := tracks.row == INTERPOLATED).any():
         derived[schema.INTERPOLATED_RANGES] = schema.write_ranges(flagged, tracks.offsets)
-    progress(0.2)
+    z, unknown = _elevations(tracks)
+    if unknown is not None:
+        derived[schema.UNKNOWN_Z] = schema.write_ranges(unknown, tracks.offsets)
+    if tracks.source is not None and len(tracks.source.attributes.columns):
+        own = tracks.source.attributes, tracks.row, tracks.offsets
+        derived[schema.POINT_VALUES] = write_values(*own, progress.part(0.1, 0.4))
+    progress(0.4)
 
     x, y = tracks.coordinates()
     crs, offsets = tracks.crs, tracks.offsets
-    x, z, m = unwrap(x, offsets, crs) if crs else x, tracks.z, tracks.t
+    x, m = unwrap(x, offsets, crs) if crs else x, tracks.t
     if (tracks.counts == 1).any():  # a line needs two vertices
         times = np.where(tracks.counts == 1, 2, 1)
         x, y, z, m = np.repeat([x, y, z, m], times[tracks.owner], axis=1)
@@ -63,10 +80,11 @@ def vertex_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
     if tracks.source is not None:
         own = {name: _at_rows(c, tracks.row) for name, c in tracks.source.attributes.items()}
         frame = pd.concat([frame, pd.DataFrame(own, frame.index, copy=False)], axis=1)
-    frame = _fields(frame, dict(zip(schema.VERTEX_FIELDS, values, strict=True)))
+    derived = dict(zip(schema.VERTEX_FIELDS, values, strict=True))
+    z, unknown = _elevations(tracks)
+    frame = _fields(frame, derived if unknown is None else {**derived, schema.UNKNOWN_Z: unknown})
     x, y = tracks.coordinates()
-    z, m = _known(tracks.z), _known(tracks.t)
-    vertices = wkb.Vertices(x, y, z, m, np.arange(len(x) + 1), False)
+    vertices = wkb.Vertices(x, y, _known(z), _known(tracks.t), np.arange(len(x) + 1), False)
     return Features(frame, *wkb.encode(vertices, progress.part(0.8, 1)), tracks.crs)
 
 
@@ -81,24 +99,41 @@ def place_features(frame: pd.DataFrame, crs: str | None) -> Features:
 def link_features(frame: pd.DataFrame, crs: str | None) -> Features:
     """A straight line a row, from `x0`, `y0` to `x1`, `y1`."""
     x, y = (frame[[f"{axis}0", f"{axis}1"]].to_numpy(np.float64).ravel() for axis in "xy")
-    offsets = 2 * np.arange(len(frame) + 1)
+    offsets = 2 * np.arange(len(frame) + 1, dtype=np.int64)
+    return plain_line_features(x, y, offsets, frame.drop(columns=["x0", "y0", "x1", "y1"]), crs)
+
+
+def plain_line_features(
+    x: Floats, y: Floats, offsets: Ints, frame: pd.DataFrame, crs: str | None
+) -> Features:
+    """A line a row, without Z or M. `x` and `y` are in `crs`."""
     x = unwrap(x, offsets, crs) if crs else x
     geometry, kind = wkb.encode(wkb.Vertices(x, y, None, None, offsets, True))
-    fields = _fields(frame.drop(columns=["x0", "y0", "x1", "y1"]).reset_index(drop=True), {})
-    return Features(fields, geometry, kind, crs)
+    return Features(_fields(frame.reset_index(drop=True), {}), geometry, kind, crs)
+
+
+def without_m(features: Features) -> Features:
+    """For what cannot hold M: the times of a line's points go into the field `point_times`."""
+    if features.wkb is None or not features.geometry_type.endswith("M"):
+        return features
+    vertices, fields = wkb.decode(features.wkb), features.attributes
+    if vertices.are_lines:
+        times, rows = pd.DataFrame({"t": vertices.m}), np.arange(len(vertices.x))
+        column = write_values(times, rows, vertices.offsets, UNWATCHED)
+        fields = make_room(fields, schema.POINT_TIMES).assign(**{schema.POINT_TIMES: column.array})
+    return Features(fields, *wkb.encode(replace(vertices, m=None)), features.crs)
 
 
 def without_nan(features: Features) -> Features:
-    """For formats that refuse NaN, as Shapefiles do: an unknown Z or M is 0.
+    """For formats that refuse NaN, as Shapefiles do: an unknown M is 0.
 
     GDAL would drop every M if the first were "no data". The fields still say what has no time.
     """
-    if features.wkb is None or not features.geometry_type.endswith(("Z", "M")):
+    if features.wkb is None or not features.geometry_type.endswith("M"):
         return features
     vertices = wkb.decode(features.wkb)
-    for column in (vertices.z, vertices.m):
-        if column is not None:
-            column[np.isnan(column)] = 0
+    if vertices.m is not None:
+        vertices.m[np.isnan(vertices.m)] = 0
     return replace(features, wkb=wkb.encode(vertices)[0]) if len(vertices.x) else features
 
 
@@ -131,6 +166,20 @@ def _geodesics(tracks: Tracks, origin: Ints, to: Ints, progress: Progress) -> tu
         a, b = (ground.to_degrees(x[i], y[i], region) for i in (origin[block], to[block]))
         bearing[block], _, metres[block] = earth.inv(*a, *b)
     return bearing, metres
+
+
+def _elevations(tracks: Tracks) -> tuple[Floats, Bools | None]:
+    """Z for a layer, and where it is unknown if it is known anywhere.
+
+    NaN would spoil x and y when the layer is reprojected, so an unknown Z repeats the track's last
+    known one, or else its first, or is 0.
+    """
+    unknown = np.isnan(tracks.z)
+    if unknown.all() or not unknown.any():
+        return tracks.z, None
+    owner = tracks.owner
+    held = pd.Series(tracks.z).groupby(owner).ffill().groupby(owner).bfill()
+    return held.fillna(0).to_numpy(), unknown
 
 
 def _fields(frame: pd.DataFrame, derived: dict[str, Any]) -> pd.DataFrame:

@@ -88,6 +88,72 @@ def test_an_output_read_back_gives_the_same_output(tracks, tmp_path, writer, suf
     )
 
 
+@pytest.fixture
+def varied():
+    """Points with values of every type, and with holes in them and in the elevations."""
+    frame = pd.DataFrame(
+        {
+            "trip_id": [*"aaabbcc"],
+            "lon": np.arange(7) / 1000 + 11,
+            "lat": 48.0,
+            "ele": [np.nan, 510, np.nan, np.nan, np.nan, 0, 7],
+            "hr": pd.array([91, None, 93, None, None, 1, 2], "Int64"),
+            "power": [0.1, 1e-9, 2.5, np.nan, np.nan, 3.0, 1 / 3],
+            'say "hi"': ["007", 'a "b",\n', "Zoë", None, None, "null", "x"],
+            "paused": pd.array([True, False, None, None, None, True, True], "boolean"),
+        }
+    )
+    return from_geodataframe(frame)
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".geojson"])
+def test_values_of_single_points_survive_a_line_layer(varied, tmp_path, suffix):
+    lines = line_features(varied)
+    assert lines.attributes["point_values"].isna().tolist() == [False, True, False]
+    again = vertex_features(read(save(lines, tmp_path / f"out{suffix}"))).attributes
+    first = vertex_features(varied).attributes
+    for name in "hr", "power", 'say "hi"', "paused":
+        assert again[name].dropna().to_dict() == first[name].dropna().to_dict()
+
+
+def test_values_that_no_longer_fit_their_line_are_left_out_with_a_word(varied):
+    lines = line_features(varied)
+    lines.attributes.loc[0, "point_values"] = '{"hr":[91,93]}'
+    again, log = read_logged(lines)
+    assert again.source.attributes["hr"].dropna().tolist() == [1, 2]
+    assert "left out of 1 lines" in log
+
+
+@pytest.mark.parametrize("writer", [line_features, vertex_features])
+def test_unknown_elevations_reproject_and_read_back_as_unknown(varied, tmp_path, writer):
+    from osgeo import gdal
+
+    features = writer(varied)
+    moved = frames.features_to_geodataframe(features).to_crs(32632)
+    assert np.isfinite(shapely.get_coordinates(moved.geometry, include_z=True)).all()
+    gdal.UseExceptions()
+    source, target = str(save(features, tmp_path / "a.gpkg")), str(tmp_path / "b.gpkg")
+    gdal.VectorTranslate(target, source, dstSRS="EPSG:32632")
+    np.testing.assert_array_equal(read(target).z, varied.z)
+
+
+@pytest.mark.parametrize(
+    ("settings", "hours"),
+    [({}, [13, 23]), ({"time_zone": "UTC"}, [12, 12]), ({"local_zone": "Asia/Tokyo"}, [21, 21])],
+)
+def test_hours_are_those_where_the_trip_is_unless_a_zone_is_given(settings, hours):
+    frame = pd.DataFrame({"lon": [11, 11.01, 151.2, 151.21], "lat": [48, 48, -33.9, -33.9]})
+    frame = frame.assign(trip_id=[1, 1, 2, 2], time=NOON + np.array([0, 60, 0, 60]))
+    fields = line_features(from_geodataframe(frame, **settings)).attributes
+    assert fields["local_hour"].tolist() == hours
+    assert fields["weekday"].tolist() == [6, 6]
+
+
+def test_a_geodataframe_can_be_saved_and_read_again(tracks, tmp_path):
+    to_geodataframe(tracks).to_file(tmp_path / "x.gpkg")
+    assert_same_points(read(tmp_path / "x.gpkg"), tracks)
+
+
 def test_a_format_without_m_says_that_the_times_are_lost(tracks, tmp_path):
     again, log = read_logged(save(line_features(tracks), tmp_path / "out.geojson"))
     assert "keeps no M" in log
@@ -148,11 +214,6 @@ def test_a_geodataframe_round_trips(tracks):
     frame = to_geodataframe(tracks)
     assert frame.crs == "EPSG:4326"
     assert_same_points(from_geodataframe(frame), tracks)
-
-
-def test_an_older_shapely_gets_lines_without_m(tracks, monkeypatch):
-    monkeypatch.setattr(frames, "shapely_keeps_m", lambda: False)
-    assert to_geodataframe(tracks).geometry[0].coords[0] == (11, 48, 500)
 
 
 def test_a_dataframe_may_have_its_times_as_its_index():

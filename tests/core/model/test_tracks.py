@@ -38,3 +38,39 @@ def test_a_new_column_never_replaces_an_attribute(tracks):
 def test_unusable_arrays_are_refused(array):
     with pytest.raises(InputError):
         Tracks.from_arrays([array])
+
+
+@pytest.mark.parametrize(
+    ("arrays", "ids", "message"),
+    [
+        ([[(0, 0, 5), (1, 0, 4)]], ["bus"], "times of track 'bus' fall"),
+        ([[(0, 0, 5), (1, 0, np.nan)]], None, "some are missing"),
+        ([[(0, 0), (np.inf, 0)]], None, "infinite coordinates"),
+        ([[(0, 0)], [(1, 0)]], ["a", "a"], "id of its own"),
+        ([[(0, 0)], [(1, 0)]], ["a"], "id of its own"),
+    ],
+)
+def test_what_cannot_be_a_track_is_refused(arrays, ids, message):
+    with pytest.raises(InputError, match=message):
+        Tracks.from_arrays(arrays, ids)
+
+
+def test_columns_that_do_not_fit_their_offsets_are_refused():
+    with pytest.raises(InputError, match="offsets"):
+        Tracks.planar([0, 1, 2], [0, 1, 2], None, [0, 2])
+    with pytest.raises(InputError, match="same length"):
+        Tracks.planar([0, 1, 2], [0, 1], None, [0, 3])
+
+
+def test_tracks_are_indexed_sliced_filtered_and_iterated():
+    tracks = Tracks.from_arrays([[(k, 0)] * (k + 1) for k in range(3)], [*"abc"])
+    tracks = tracks.with_columns(route=pd.array([1, None, 1], "Int64"))
+    on_route = tracks.table["route"] == 1
+    for key, ids in (-1, "c"), (slice(1, None), "bc"), ("b", "b"), ([2, 0], "ca"), (on_route, "ac"):
+        assert tracks[key].ids.tolist() == [*ids]
+    assert len(tracks[[]]) == 0
+    assert [(one.ids[0], one.x.tolist()) for one in tracks][1] == ("b", [1, 1])
+    with pytest.raises(KeyError, match="'d'"):
+        tracks["d"]
+    with pytest.raises(IndexError):
+        tracks[3]
