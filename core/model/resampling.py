@@ -11,6 +11,7 @@ from ..blocks import blocks
 from ..errors import InputError
 from ..io.given import TracksLike, as_tracks
 from ..jit import kernel
+from ..keywords import takes
 from ..memory import require_memory
 from ..progress import UNWATCHED, Progress
 from .polylines import INTERPOLATED, Polylines
@@ -19,6 +20,7 @@ from .tracks import Tracks
 BYTES_A_POINT = 80  # its five columns, and one copy of them
 
 
+@takes()
 def resample(
     tracks: TracksLike,
     *,

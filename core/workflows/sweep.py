@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,44 +15,46 @@ from ..clustering.scale import worded
 from ..clustering.scores.quality import cohesion, scores
 from ..clustering.settings import Grouping
 from ..errors import InputError
+from ..io.given import TracksLike, as_tracks
+from ..keywords import Unpack, among, takes
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
 from ..similarity.comparer import Comparer
+from ..similarity.settings import Comparison, Computing, MeasuringOptions
 
 MIN_SIZES = (2, 3, 5, 10)
 EPS_STEPS = 7
 EPS_QUANTILES = (0.25, 0.98)  # of the distance to a trip's second neighbour
 
 
+@takes(Comparison, Computing)
 def sweep(
-    raw: Tracks,
-    cleaned: Tracks,
+    raw: TracksLike,
+    cleaned: TracksLike,
     /,
     *,
     eps: Sequence[float] | None = None,
     min_size: Sequence[int] | None = None,
     progress: Progress = UNWATCHED,
-    **options: Any,
+    **options: Unpack[MeasuringOptions],
 ) -> pd.DataFrame:
     """A row for each `eps` and `min_size`, with each score as `raw_...` and `cleaned_...`.
 
     QMeasure falls when trips or points are merely dropped, so both sides hold the same trips and
-    distances are never raw sums. `options` are those of `Comparer`.
+    distances are never raw sums.
     """
     for value in () if eps is None else eps:
         Grouping(eps=value)
     for value in () if min_size is None else min_size:
         Grouping(min_size=value)
-    if options.pop("raw", False):
-        progress.info("RAW is ignored: its sums would fall merely because cleaning drops points.")
-    raw, cleaned = same_trips(raw, cleaned, progress)
+    raw, cleaned = same_trips(as_tracks(raw, progress), as_tracks(cleaned, progress), progress)
     chosen = sample(canonical_order(cleaned), MOST_STORED)
     if len(chosen) < len(cleaned):
         progress.warn(f"The sweep uses a seeded sample of {len(chosen):,} trips.")
 
     comparer = Comparer(cleaned.take(chosen), progress=progress.part(0, 0.05), **options)
     after = squareform(comparer.matrix(progress=progress.part(0.05, 0.35)))
-    options = {**options, **asdict(comparer.comparison)}
+    options.update(among(MeasuringOptions, asdict(comparer.comparison)))
     comparer = Comparer(raw.take(chosen), progress=progress.part(0.35, 0.4), **options)
     before = squareform(comparer.matrix(progress=progress.part(0.4, 0.7)))
 

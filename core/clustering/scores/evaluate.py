@@ -19,7 +19,7 @@ from .agreement import agreement
 from .quality import cohesion, scores
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     """`scores` has clusters, noise, silhouette, and qmeasure = total_sse + noise_penalty.
 
@@ -28,6 +28,10 @@ class Evaluation:
 
     scores: dict[str, float]
     comparison: Comparison
+
+    def __repr__(self) -> str:
+        shown = [name for name in ("clusters", "noise", "silhouette", "ari") if name in self.scores]
+        return f"<Evaluation: {', '.join(f'{name} {self.scores[name]:.4g}' for name in shown)}>"
 
 
 @takes(Comparison, Computing)
@@ -39,7 +43,9 @@ def evaluate(
     progress: Progress = UNWATCHED,
     **options: Unpack[DistanceOptions],
 ) -> Evaluation:
-    """A cluster of NULL or -1 is noise. A truth of -1 is a one-off trip, and NULL is unknown."""
+    """Scores the clusters in `cluster_field`, also against the true labels in `truth_field`.
+
+    A cluster of NULL or -1 is noise. A truth of -1 is a one-off trip, and NULL is unknown."""
     tracks = as_tracks(tracks, progress)
     require_tracks(tracks)
     labels, _ = _read_labels(tracks, cluster_field, "CLUSTER_FIELD")

@@ -1,6 +1,8 @@
 """Sends blocks of pair work to a Dask cluster. Each carries the tracks it needs and no others,
 so a block that a lost worker held can simply run again on another."""
 
+import io
+import json
 import time
 import zlib
 from concurrent.futures import CancelledError, Future
@@ -10,7 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...arrays import Floats
+import numpy as np
+
 from ...errors import Cancelled, InputError
 from ..measures.measure import Block, measure_of
 from ..settings import Comparison
@@ -44,6 +47,7 @@ class Cluster(AbstractContextManager["Cluster"]):
                 "has the form tcp://host:8786"
             ) from None
         try:
+            self._check_versions()
             self.window = 4 * self._check_workers()
         except BaseException:
             self._client.close()
@@ -62,13 +66,21 @@ class Cluster(AbstractContextManager["Cluster"]):
         if isinstance(error, ImportError):
             raise self._problem("has a worker without TrajLab. Install it there") from None
 
-    def submit(self, block: Block) -> Future[Floats]:
+    def submit(self, block: Block) -> Future[list[float]]:
         flat = block.flat().compact()  # so where on the Earth it lies is not sent
         sides = [
             (side.points, side.offsets, side.counts, side.steps)
             for side in (flat.first, flat.second)
         ]
-        task = self._settings, sides, (flat.a, flat.b, flat.limits, flat.exact, flat.arranged)
+        # As bytes, so that the scheduler needs no numpy, and the workers may have another.
+        packed = io.BytesIO()
+        np.savez(packed, *sides[0], *sides[1], flat.a, flat.b, flat.limits)
+        task = (
+            json.dumps(self._settings, default=lambda number: number.item()),
+            packed.getvalue(),
+            bool(flat.exact),
+            flat.arranged,
+        )
         self._last_seen = time.monotonic()
         return self._client.get_executor(pure=False).submit(_by_name("compute", task))
 
@@ -79,6 +91,21 @@ class Cluster(AbstractContextManager["Cluster"]):
             self._last_seen = time.monotonic()
         elif time.monotonic() - self._last_seen > WORKERLESS_SECONDS:
             raise self._problem("has lost all its workers. Start some")
+
+    def _check_versions(self) -> None:
+        """Tasks travel as Python's own code in Dask's own wrapping, and both differ by version."""
+
+        def named(about: dict[str, Any]) -> str:
+            python = ".".join(about["packages"]["python"].split(".")[:2])
+            return f"Python {python} and Dask {about['packages']['distributed']}"
+
+        found = self._client.get_versions()
+        ours, workers = named(found["client"]), found["workers"]
+        others = {"runs": found["scheduler"]}
+        others |= {f"has a worker, {address}, that runs": workers[address] for address in workers}
+        for runs, about in others.items():
+            if named(about) != ours:
+                raise self._problem(f"{runs} {named(about)}. Give it {ours}, as here")
 
     def _check_workers(self) -> int:
         """The number of threads that the workers have between them."""
@@ -109,10 +136,11 @@ def version() -> int:
     return zlib.crc32("".join(file.read_text("utf-8") for file in files).encode())
 
 
-def compute(settings: dict[str, Any], sides: list[Any], pairs: Any) -> Floats:
+def compute(settings: str, packed: bytes, exact: bool, arranged: bool) -> list[float]:
     """What a worker runs, on a `Comparison` and a `Block` as plain data."""
-    first, second = (Shapes(*side) for side in sides)
-    return measure_of(Comparison(**settings)).distances(Block(first, second, *pairs))
+    *sides, a, b, limits = np.load(io.BytesIO(packed)).values()
+    block = Block(Shapes(*sides[:4]), Shapes(*sides[4:]), a, b, limits, exact, arranged)
+    return measure_of(Comparison(**json.loads(settings))).distances(block).tolist()
 
 
 def _by_name(name: str, arguments: tuple[Any, ...]) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -75,7 +75,7 @@ class Workers:
         self, blocks: Iterable[tuple[Block, float, Tag]], progress: Progress
     ) -> Iterator[tuple[Block, Floats, Tag]]:
         """Each block, in order, with its distances. A block comes with the share done after it."""
-        waiting: deque[tuple[Block, float, Tag, Floats | Future[Floats]]] = deque()
+        waiting: deque[tuple[Block, float, Tag, Floats | Future[Any]]] = deque()
         done = 0.0
 
         def collect() -> tuple[Block, Floats, Tag]:
@@ -84,7 +84,7 @@ class Workers:
             while isinstance(ticket, Future) and not wait([ticket], PATIENCE).done:
                 progress(done)
                 pool.check()
-            distances = ticket.result() if isinstance(ticket, Future) else ticket
+            distances = np.asarray(ticket.result()) if isinstance(ticket, Future) else ticket
             waiting.popleft()
             progress(done := share)
             return block, distances, tag

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from importlib import import_module
 from typing import ClassVar, NamedTuple
 
@@ -247,7 +246,6 @@ class Measure:
         return found
 
 
-@lru_cache
 def measure_of(comparison: Comparison) -> Measure:
     """Each name in `settings.MEASURES` is a module here, with a `MEASURE`."""
     kind = import_module(f".{comparison.measure}", __package__).MEASURE

@@ -73,10 +73,14 @@ class Dask:
 
 @contextmanager
 def running(folder):
-    """The scheduler itself has no TrajLab."""
+    """The scheduler itself has neither TrajLab nor numpy."""
     dask = Dask(folder)
+    (folder / "bare").mkdir()
+    (folder / "bare" / "numpy.py").write_text("raise ImportError")
     try:
-        dask.start("scheduler", "--port", dask.address.rpartition(":")[2])
+        dask.start(
+            "scheduler", "--port", dask.address.rpartition(":")[2], path=str(folder / "bare")
+        )
         dask.add_workers(0)
         yield dask
     finally:
@@ -163,3 +167,13 @@ def test_dasks_own_configuration_never_picks_the_address(nothing):
             assert len(distance_matrix(TRIPS, scheduler=nothing))
         with pytest.raises(BlockingIOError):
             listener.accept()
+
+
+@pytest.mark.filterwarnings("ignore:Mismatched versions")
+def test_a_worker_with_another_dask_is_named(dask, tmp_path):
+    older = tmp_path / "old" / "distributed-2021.1.0.dist-info"
+    older.mkdir(parents=True)
+    (older / "METADATA").write_text("Name: distributed\nVersion: 2021.1.0\n")
+    dask.add_workers(1, os.pathsep.join([str(tmp_path / "old"), WITH_TRAJLAB]))
+    with pytest.raises(InputError, match=r"has a worker.*Dask 2021\.1\.0\. Give it Python"):
+        distance_matrix(TRIPS, scheduler=dask.address)
