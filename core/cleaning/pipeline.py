@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -24,9 +23,9 @@ from .fixes.repeated_times import make_times_rise
 from .fixes.spikes import drop_spikes
 from .jumps import cut_at_jumps
 from .leftovers import drop_repeats, drop_scraps, drop_stationary, drop_tiny
-from .result import Cleaned, assemble
+from .result import Cleaned, assemble, joined
 from .settings import Cleaning, CleaningOptions
-from .split import checked_field, cut_trips, drop_between_trips, with_field
+from .split import checked_field, cut_at_termini, cut_trips, drop_between_trips, with_field
 from .stops.marks import drop_stops, mark_stops
 
 Step = Callable[[Block, Cleaning, Findings], Block]
@@ -34,12 +33,13 @@ Step = Callable[[Block, Cleaning, Findings], Block]
 LEFTOVERS = (drop_stationary, drop_repeats, drop_tiny)
 
 SENTENCES = {
-    "max_speed": "MAX_SPEED follows each trajectory's speeds: a jump away and back at over "
-    "{:.3g} m/s is typically a spike.",
-    "min_time": "MIN_TIME is {:g} s, and at least three fixes or a silence.",
-    "max_gap": "MAX_GAP follows each trajectory's sampling: typically {:,.0f} s.",
-    "max_stop": "MAX_STOP follows each trajectory's sampling and length: typically {:,.0f} s.",
-    "min_gap": "MIN_GAP follows each trajectory's sampling: typically {:,.4g} s.",
+    "max_speed": "MAX_SPEED follows the speeds around each fix. Typically, a jump away and back "
+    "at over {:.3g} m/s is removed as a spike.",
+    "min_time": "MIN_TIME is {:g} s: standing still for less is not a stop.",
+    "max_gap": "MAX_GAP follows each trajectory's time between fixes: typically {:,.0f} s.",
+    "max_stop": "MAX_STOP follows each trajectory's time between fixes and its length: "
+    "typically {:,.0f} s.",
+    "min_gap": "MIN_GAP follows each trajectory's time between fixes: typically {:,.4g} s.",
     "min_points": "MIN_POINTS is {:g}.",
 }
 
@@ -70,18 +70,20 @@ def split(
     max_gap: float | None = None,
     max_stop: float | None = None,
     split_field: str | None = None,
+    at_termini: bool = False,
     min_time: float | None = None,
     stop_eps: float | None = None,
     min_points: int | None = None,
     progress: Progress = UNWATCHED,
 ) -> Cleaned:
-    """Cut at gaps, long stops and changes of a field. The points between two trips go."""
+    """Cut at gaps, long stops, termini and changes of a field. Points between trips go."""
     tracks = as_tracks(tracks, progress)
     steps = (mark_stops, cut_trips, drop_between_trips, drop_tiny)
     settings = Cleaning(
         max_gap=max_gap,
         max_stop=max_stop,
         split_field=split_field,
+        at_termini=at_termini,
         min_time=min_time,
         stop_eps=stop_eps,
         min_points=min_points,
@@ -142,19 +144,22 @@ def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Pro
     settings = checked_field(tracks, settings, progress)
     found = Findings()
     parts = [Block.of(tracks, 0, 0)] if not len(tracks) else []
-    for first, end in blocks(tracks.offsets, progress.part(0, 0.9)):
+    for first, end in blocks(tracks.offsets, progress.part(0, 0.8)):
         part = Block.of(tracks, first, end)
         start, size = tracks.offsets[first], len(part.x)
         for done, step in enumerate(steps, 1):
             if len(part):
                 part = step(part, settings, found)
-            progress(0.9 * (start + size * done / len(steps)) / len(tracks.x))
+            progress(0.8 * (start + size * done / len(steps)) / len(tracks.x))
         parts.append(part)
-    cleaned = assemble(tracks, parts, found, progress.part(0.9, 0.95))
+    trips, mover = joined(tracks, parts)
+    trips = reground(trips, progress.part(0.8, 0.85))
+    if settings.at_termini:
+        trips, mover = cut_at_termini(trips, mover, found, progress.part(0.85, 1))
+    cleaned = assemble(tracks, with_field(trips, settings.split_field), mover, found)
     _report(tracks, cleaned, found, progress)
-    trips = reground(with_field(cleaned.tracks, settings.split_field), progress.part(0.95, 1))
     progress(1.0)
-    return replace(cleaned, tracks=trips)
+    return cleaned
 
 
 def _report(raw: Tracks, cleaned: Cleaned, found: Findings, progress: Progress) -> None:
@@ -182,4 +187,4 @@ def _report(raw: Tracks, cleaned: Cleaned, found: Findings, progress: Progress) 
         f"Trajectories: {len(raw):,} in, {len(cleaned.tracks):,} out."
     )
     if len(raw) and not len(cleaned.tracks):
-        progress.warn("No trajectory is left: none of them travels far enough for a line.")
+        progress.warn("No trajectory is left: each one stays in one place or has too few points.")

@@ -12,7 +12,6 @@ from ..io.write_features import place_features
 from ..model.datetimes import as_datetimes
 from ..model.polylines import INTERPOLATED, POINT_COLUMNS
 from ..model.tracks import Tracks
-from ..progress import Progress
 from ..result import Layers, Result
 from .block import MOST_MOVERS, Block
 from .findings import Findings, Points, Stops
@@ -56,11 +55,21 @@ class Cleaned(Result):
         }
 
 
-def assemble(raw: Tracks, parts: list[Block], found: Findings, progress: Progress) -> Cleaned:
-    """Join the blocks. `parts` is emptied, to free their memory."""
+def joined(raw: Tracks, parts: list[Block]) -> tuple[Tracks, Ints]:
+    """The blocks' lines, not yet named, and their `mover`. `parts` is emptied, to free memory."""
     mover = np.concatenate([part.mover for part in parts])
-    tracks = _join(raw, parts, mover // MOST_MOVERS)
-    progress(0.5)
+    offsets = offsets_from(np.concatenate([part.counts for part in parts]))
+    pieces = {name: [getattr(part, name) for part in parts] for name in POINT_COLUMNS}
+    parts.clear()
+    columns: dict[str, Any] = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
+    origin = mover // MOST_MOVERS
+    whole = np.array_equal(origin, np.arange(len(raw)))
+    table = raw.table if whole else raw.table.take(origin).reset_index(drop=True)
+    return replace(raw, **columns, offsets=offsets, table=table, region=raw.region[origin]), mover
+
+
+def assemble(raw: Tracks, tracks: Tracks, mover: Ints, found: Findings) -> Cleaned:
+    tracks = _numbered(tracks, mover // MOST_MOVERS, raw)
     places = _Places(raw, tracks, mover)
     nothing = Points(mover[:0], raw.x[:0], raw.y[:0], raw.t[:0], raw.row[:0])
     chosen = {name: np.concatenate(values) for name, values in found.chosen.items()}
@@ -80,32 +89,21 @@ def assemble(raw: Tracks, parts: list[Block], found: Findings, progress: Progres
     )
 
 
-def _join(raw: Tracks, parts: list[Block], origin: Ints) -> Tracks:
-    offsets = offsets_from(np.concatenate([part.counts for part in parts]))
-    pieces = {name: [getattr(part, name) for part in parts] for name in POINT_COLUMNS}
-    parts.clear()
-    columns: dict[str, Any] = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
-    table = _table(raw.table, origin)
-    return replace(raw, **columns, offsets=offsets, table=table, region=raw.region[origin])
-
-
-def _table(table: pd.DataFrame, origin: Ints) -> pd.DataFrame:
-    """A row a piece. The pieces of one track are numbered: `bus_1`, `bus_2`."""
-    if np.array_equal(origin, np.arange(len(table))):
-        return table
-    pieces = table.take(origin).reset_index(drop=True)
-    cut = np.bincount(origin, minlength=len(table))[origin] > 1
-    if cut.any():
-        number = np.arange(len(origin)) - np.searchsorted(origin, origin) + 1
-        ids = pieces["trajectory_id"].to_numpy(object, copy=True)
-        taken, stems, mark = set(table["trajectory_id"].tolist()), ids[cut], "_"
-        while len(taken) + len(stems) > len(
-            taken.union(new := [f"{s}{mark}{n}" for s, n in zip(stems, number[cut], strict=True)])
-        ):
-            mark += "_"
-        ids[cut] = new
-        pieces["trajectory_id"] = pd.array(ids, dtype=table["trajectory_id"].dtype)
-    return pieces
+def _numbered(pieces: Tracks, origin: Ints, raw: Tracks) -> Tracks:
+    """The pieces of one track are numbered: `bus_1`, `bus_2`."""
+    cut = np.bincount(origin)[origin] > 1
+    if not cut.any():
+        return pieces
+    number = np.arange(len(origin)) - np.searchsorted(origin, origin) + 1
+    ids = pieces.ids.copy()
+    taken, stems, mark = set(raw.ids), ids[cut], "_"
+    while len(taken) + len(stems) > len(
+        taken.union(new := [f"{s}{mark}{n}" for s, n in zip(stems, number[cut], strict=True)])
+    ):
+        mark += "_"
+    ids[cut] = new
+    names = pd.array(ids, dtype=raw.table["trajectory_id"].dtype)
+    return replace(pieces, table=pieces.table.assign(trajectory_id=names))
 
 
 @dataclass(frozen=True)

@@ -27,19 +27,20 @@ class Cleaning:
     max_speed: float | None = setting(
         None,
         "Highest believable speed (m/s)",
-        "A fix that could be reached only faster than this is a spike. Empty: follows each "
-        "track's own speeds, so walks and flights can be mixed.",
+        "A fix that could be reached only faster than this is removed as a spike. Empty: follows "
+        "the speeds around each fix, so walks and flights can be mixed.",
     )
     min_points: int | None = setting(
         None,
         "Fewest points in a trip",
-        "Shorter trips are removed. Empty: only scraps go.",
+        "Trips with fewer points are removed. Empty: lone points are removed, and so are pieces "
+        "of a long recording that span under 100 m or hold under a minute of fixes.",
     )
     max_gap: float | None = setting(
         None,
         "Longest signal gap within a trip (s)",
-        "A longer silence ends the trip, and is never filled. Empty: follows each track's "
-        "sampling.",
+        "A longer time without a fix ends the trip, and is never filled. Empty: 10 minutes, or "
+        "15 times the usual time between fixes if that is longer.",
     )
     max_stop: float | None = setting(
         None,
@@ -52,27 +53,34 @@ class Cleaning:
         "Also cut where this field changes",
         "A point attribute such as a taxi's occupancy or a bus's line.",
     )
+    at_termini: bool = setting(
+        False,
+        "Also cut at termini",
+        "Cuts a log that keeps shuttling or circling into its runs or laps, at the same places "
+        "for all vehicles. A single out-and-back outing stays whole.",
+    )
     min_time: float | None = setting(
         None,
         "Shortest stop (s)",
-        "Standing still for less than this is part of travelling. Empty: a minute, and at least"
-        " three fixes.",
+        "Standing still for less than this is part of travelling. Empty: one minute.",
     )
     stop_eps: float | None = setting(
         None,
         "Reach of a stop along the track (m)",
-        "CB-SMoT's Eps, applied to the points as recorded. Empty: stops are found from each "
-        "track's own noise, which suits real receivers better.",
+        "CB-SMoT's Eps, applied to the points as recorded. Empty: the size of a stop follows each "
+        "track's own noise and speed, which suits real receivers better.",
     )
     min_gap: float | None = setting(
         None,
         "Shortest gap to fill (s)",
-        "Longer silences get interpolated points. Empty: follows each track's sampling.",
+        "A longer time without a fix gets interpolated points. Empty: three times the usual time "
+        "between fixes.",
     )
     fill: str = setting(
         FILLS[0],
         "Shape of filled gaps",
-        "HEADINGS follows the direction of travel at both ends; STRAIGHT joins them directly.",
+        "HEADINGS curves along the direction of travel at both ends, in gaps of up to 1.5 km. "
+        "STRAIGHT joins the ends directly. NONE adds no points.",
     )
 
     def __post_init__(self) -> None:
@@ -94,6 +102,7 @@ class CleaningOptions(TypedDict, total=False):
     max_gap: float | None
     max_stop: float | None
     split_field: str | None
+    at_termini: bool
     min_time: float | None
     stop_eps: float | None
     min_gap: float | None

@@ -9,6 +9,7 @@ from ..arrays import Bools, Floats, Ints, run_of
 from ..errors import InputError
 from ..model.polylines import INTERPOLATED
 from ..model.tracks import Tracks
+from ..places.termini.cuts import terminus_cuts
 from ..progress import Progress
 from .block import Block
 from .findings import Findings
@@ -37,6 +38,17 @@ def cut_trips(block: Block, settings: Cleaning, found: Findings) -> Block:
         found.notes["Cuts where SPLIT_FIELD changes"] += int(changes.sum())
         cut |= changes
     return block.cut(cut)
+
+
+def cut_at_termini(
+    trips: Tracks, mover: Ints, found: Findings, progress: Progress
+) -> tuple[Tracks, Ints]:
+    """Termini are found from all the vehicles together, so this follows the work on blocks."""
+    cuts = terminus_cuts(trips, mover, progress)
+    found.notes["Cuts at termini"] += len(cuts)
+    offsets = np.union1d(trips.offsets, cuts)
+    parents = run_of(trips.offsets, offsets[:-1])
+    return trips.regroup(slice(None), offsets, parents), mover[parents]
 
 
 def drop_between_trips(block: Block, settings: Cleaning, found: Findings) -> Block:

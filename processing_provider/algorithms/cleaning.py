@@ -50,18 +50,19 @@ class Clean(_CleaningAlgorithm):
 
 
 class Split(_CleaningAlgorithm):
-    """Cuts recordings into trips at signal gaps, at long stops and where a field changes.
+    """Cuts recordings into trips at signal gaps, long stops, termini and changes of a field.
 
     Each piece gets a trajectory_id of its own, and source_id names the recording that it came from.
     """
 
     ID, TITLE, FUNCTION = "split", "Split into trips", "split"
-    TAGS = "cut segment gaps occupancy"
+    TAGS = "cut segment gaps occupancy termini laps runs"
     PARAMETERS = (
         *inputs.INPUT,
         cleaning.MAX_GAP,
         cleaning.MAX_STOP,
         cleaning.SPLIT_FIELD,
+        cleaning.AT_TERMINI,
         outputs.TRAJECTORIES,
     )
 
@@ -70,6 +71,8 @@ class RemoveOutliers(_CleaningAlgorithm):
     """Removes spikes, repeated fixes, and tracks that are tiny or go nowhere.
 
     A spike leaves the track and comes back. A real jump, such as a tunnel or a flight, is kept.
+    Fixes with a poor reported accuracy and frozen positions are removed too, and two devices that
+    share one id become two trajectories.
     """
 
     ID, TITLE, FUNCTION = "removeoutliers", "Remove outliers", "remove_outliers"
@@ -106,7 +109,7 @@ class FillGaps(_CleaningAlgorithm):
     """Interpolates points where the signal was lost.
 
     The new points are spaced like the recorded ones on both sides of the gap, with their times
-    spread evenly.
+    spread evenly. The map draws filled stretches dashed, and interpolated_m gives their length.
     """
 
     ID, TITLE, FUNCTION = "fillgaps", "Fill gaps", "fill_gaps"
@@ -118,3 +121,25 @@ class FillGaps(_CleaningAlgorithm):
         *advanced(cleaning.FILL),
         outputs.TRAJECTORIES,
     )
+
+
+class Smooth(Algorithm):
+    """Takes the jitter out of positions.
+
+    Each stretch is smoothed as much as its own noise needs, so clean and sparse recordings do not
+    move. Every point stays, with its time and attributes. Run Clean trajectories first if there are
+    spikes: smoothing would only spread them.
+    """
+
+    ID, TITLE, GROUP = "smooth", "Smooth trajectories", "clean"
+    TAGS = "jitter noise kalman spline filter"
+    PARAMETERS = (*inputs.INPUT, outputs.TRAJECTORIES)
+
+    def work(self, job: "Job") -> None:
+        from ...core.cleaning.smoothing import smooth
+        from ..running.results import write_lines
+
+        tracks = job.read()
+        with job.phase("Smoothing", 0.3) as progress:
+            smoothed = smooth(tracks, progress=progress)
+        write_lines(job, smoothed)

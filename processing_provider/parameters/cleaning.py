@@ -8,6 +8,7 @@ from .kinds import (
     count,
     field,
     number,
+    switch,
 )
 
 MAX_SPEED = number(*described(Cleaning, "max_speed"))
@@ -15,6 +16,7 @@ MIN_POINTS = count(*described(Cleaning, "min_points"))
 MAX_GAP = number(*described(Cleaning, "max_gap"))
 MAX_STOP = number(*described(Cleaning, "max_stop"))
 SPLIT_FIELD = field(*described(Cleaning, "split_field"))
+AT_TERMINI = switch(*described(Cleaning, "at_termini"), Cleaning.at_termini)
 MIN_TIME = number(*described(Cleaning, "min_time"))
 STOP_EPS = number(*described(Cleaning, "stop_eps"))
 MIN_GAP = number(*described(Cleaning, "min_gap"))
