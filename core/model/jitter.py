@@ -16,7 +16,7 @@ LONGEST_MEAN = 40.0  # seconds
 WIDEST_JITTER = 20.0  # metres of detour a fix; more is the way itself
 ALL_JITTER = 0.15  # with this share of its length in detours, a line shows no way at all yet
 CLEARLY = 0.7  # a scale with under this share of the detours on both sides is clearly the best
-BANDWIDTH = 0.45  # of the spline, in the seconds that the best mean spans
+BANDWIDTH = 0.42  # of the spline, in the seconds that the best mean spans
 TICK = 1e-3  # seconds between fixes that share a time
 
 
