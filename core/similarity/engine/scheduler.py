@@ -1,11 +1,12 @@
 """Sends blocks of pair work to a Dask cluster. Each carries the tracks it needs and no others,
 so a block that a lost worker held can simply run again on another."""
 
+import asyncio
 import io
 import json
 import time
 import zlib
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import asdict
 from functools import cache
@@ -38,16 +39,22 @@ class Cluster(AbstractContextManager["Cluster"]):
             ) from None
         self._address, self._settings = address, asdict(comparison)
         try:
+            # On a thread of its own, as this one may have an event loop already.
+            with ThreadPoolExecutor(1) as thread:
+                asking = asyncio.wait_for(_versions(address), CONNECT_SECONDS)
+                others = thread.submit(asyncio.run, asking).result()
+            self._check_versions(others)
             self._client = distributed.Client(
                 address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False
             )
-        except (OSError, ValueError, TypeError):
+        except InputError:
+            raise
+        except (OSError, ValueError, TypeError, asyncio.TimeoutError):
             raise self._problem(
                 "does not answer. Check that 'dask scheduler' runs there, and that the address "
                 "has the form tcp://host:8786"
             ) from None
         try:
-            self._check_versions()
             self.window = 4 * self._check_workers()
         except BaseException:
             self._client.close()
@@ -92,17 +99,15 @@ class Cluster(AbstractContextManager["Cluster"]):
         elif time.monotonic() - self._last_seen > WORKERLESS_SECONDS:
             raise self._problem("has lost all its workers. Start some")
 
-    def _check_versions(self) -> None:
+    def _check_versions(self, others: dict[str, Any]) -> None:
         """Tasks travel as Python's own code in Dask's own wrapping, and both differ by version."""
+        from distributed.versions import get_versions
 
         def named(about: dict[str, Any]) -> str:
             python = ".".join(about["packages"]["python"].split(".")[:2])
             return f"Python {python} and Dask {about['packages']['distributed']}"
 
-        found = self._client.get_versions()
-        ours, workers = named(found["client"]), found["workers"]
-        others = {"runs": found["scheduler"]}
-        others |= {f"has a worker, {address}, that runs": workers[address] for address in workers}
+        ours = named(get_versions())
         for runs, about in others.items():
             if named(about) != ours:
                 raise self._problem(f"{runs} {named(about)}. Give it {ours}, as here")
@@ -127,6 +132,16 @@ class Cluster(AbstractContextManager["Cluster"]):
             f"The Dask scheduler at {self._address} {text}, or leave SCHEDULER empty to work on "
             "this computer."
         )
+
+
+async def _versions(address: str) -> dict[str, Any]:
+    """Of the scheduler and each worker. A `Client` of another version cannot even connect."""
+    from distributed.core import rpc
+
+    async with rpc(address) as scheduler:
+        workers = await scheduler.broadcast(msg={"op": "versions"}, on_error="ignore")
+        found = {f"has a worker, {worker}, that runs": workers[worker] for worker in workers}
+        return {"runs": await scheduler.versions(), **found}
 
 
 @cache

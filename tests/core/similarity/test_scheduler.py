@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
@@ -169,11 +170,13 @@ def test_dasks_own_configuration_never_picks_the_address(nothing):
             listener.accept()
 
 
-@pytest.mark.filterwarnings("ignore:Mismatched versions")
 def test_a_worker_with_another_dask_is_named(dask, tmp_path):
     older = tmp_path / "old" / "distributed-2021.1.0.dist-info"
     older.mkdir(parents=True)
     (older / "METADATA").write_text("Name: distributed\nVersion: 2021.1.0\n")
+    (older / "entry_points.txt").write_text(
+        distribution("distributed").read_text("entry_points.txt")
+    )
     dask.add_workers(1, os.pathsep.join([str(tmp_path / "old"), WITH_TRAJLAB]))
     with pytest.raises(InputError, match=r"has a worker.*Dask 2021\.1\.0\. Give it Python"):
         distance_matrix(TRIPS, scheduler=dask.address)
