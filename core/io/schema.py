@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Bools, Ints, offsets_from, ranges, run_of
+from ..model import travel
 from ..model.names import make_room
 from .tables.shapes import Shapes
 from .tables.values import as_numbers, as_text, spells
@@ -14,7 +15,7 @@ from .wkb import Vertices
 IDS = ("trajectory_id", "source_id")
 LINE_FIELDS = ("start_time", "end_time", "duration_s", "length_m", "n_points")
 # Layers of format version 1 lack these, and may have a user's field of such a name.
-TRIP_FIELDS = ("local_hour", "weekday")
+TRIP_FIELDS = (*travel.FIELDS, "local_hour", "weekday")
 POINT_VALUES, POINT_TIMES, UNKNOWN_Z = "point_values", "point_times", "unknown_z"
 VERTEX_FIELDS = ("seq", "time", "speed", "heading", "interpolated")
 INTERPOLATED_RANGES = "interpolated_ranges"
@@ -32,13 +33,12 @@ LONG_NAMES = (
 
 def restore_own_layer(frame: pd.DataFrame, are_lines: bool) -> tuple[pd.DataFrame, bool]:
     """Whether TrajLab wrote this layer; if so, with its names whole and the format's fid gone."""
-    long_names = (
-        *LONG_NAMES,
-        POINT_VALUES,
-        POINT_TIMES,
-        INTERPOLATED_RANGES if are_lines else "interpolated",
-    )
-    restored = frame.rename(columns={name[:10]: name for name in long_names if name not in frame})
+    long_names = (*LONG_NAMES, INTERPOLATED_RANGES if are_lines else "interpolated")
+    whole = {name[:10]: name for name in (*long_names, POINT_VALUES, POINT_TIMES)}
+    if are_lines and "travelled_" in frame:
+        # Two of these names start alike, and a Shapefile numbers the second.
+        whole |= {name[:10]: name for name in TRIP_FIELDS} | {"interpol_1": INTERPOLATED_RANGES}
+    restored = frame.rename(columns={cut: name for cut, name in whole.items() if name not in frame})
     marks = ("duration_s", "n_points") if are_lines else ("seq", "time", "interpolated")
     if all(name in restored for name in (*IDS, *marks)):
         return restored.drop(columns="fid", errors="ignore"), True

@@ -13,6 +13,7 @@ from ..model.datetimes import as_datetimes
 from ..model.local_time import local_starts
 from ..model.names import make_room
 from ..model.tracks import INTERPOLATED, Tracks
+from ..model.travel import travel_fields
 from ..progress import UNWATCHED, Progress
 from . import schema, wkb
 from .coordinates import unwrap
@@ -26,18 +27,13 @@ EXACT_WITHIN = 200_000
 
 def line_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
     """A line a trajectory, in the input's CRS, with Z where known and Unix time as M."""
-    start, end = tracks.start_times, tracks.end_times
-    values: tuple[Any, ...] = (
-        as_datetimes(start),
-        as_datetimes(end),
-        end - start,
-        lengths(tracks),
-        tracks.counts,
-    )
+    start, end, length = tracks.start_times, tracks.end_times, lengths(tracks)
+    values = as_datetimes(start), as_datetimes(end), end - start, length, tracks.counts
     derived = dict(zip(schema.LINE_FIELDS, values, strict=True))
+    derived |= travel_fields(tracks, length, progress.part(0, 0.1))
     local = local_starts(tracks)
-    values = pd.array(local.hour, "Int64"), pd.array(local.dayofweek + 1, "Int64")
-    derived |= dict(zip(schema.TRIP_FIELDS, values, strict=True))
+    derived["local_hour"] = pd.array(local.hour, "Int64")
+    derived["weekday"] = pd.array(local.dayofweek + 1, "Int64")
     if (flagged := tracks.row == INTERPOLATED).any():
         derived[schema.INTERPOLATED_RANGES] = schema.write_ranges(flagged, tracks.offsets)
     z, unknown = _elevations(tracks)
