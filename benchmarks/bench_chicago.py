@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from .. import core
+from ..core.similarity.preparing import FEWEST_STEPS, MOST_STEPS
 from ..tools.headless import start_qgis
 from .harness import DATA, best_time, print_table, run_peer
 from .process import run
@@ -57,7 +58,10 @@ def main() -> None:
                 "findroutes", uncompiled, **as_file
             ).seconds,
         }
-    peers = run_peer("chicago_pipeline.py", SHUTTLES, CRS)
+    ours = core.Comparer(core.clean(core.read(SHUTTLES, crs=CRS)).tracks)
+    steps = ours.comparison.spacing, FEWEST_STEPS, MOST_STEPS
+    peers, points = run_peer("chicago_pipeline.py", SHUTTLES, CRS, *steps)
+    print(f"Points compared a trip: ours {ours.shapes.counts.mean():.0f}, theirs {points:.0f}.\n")
     imports = peers.pop("Imports")
     total = sum(peers.values())
     print_table(

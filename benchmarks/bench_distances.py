@@ -5,11 +5,13 @@ One-thread times are processor times. SDTW has no peer, so it is set beside the 
 
 import tempfile
 import time
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from ..core.jit import kernel
 from ..core.similarity.matrix import distance_matrix
 from .harness import DATA, best_time, print_table, run_peer
 
@@ -24,8 +26,8 @@ CASES = {
     "SDTW": ({"measure": "sdtw"}, "dtw", 4),
     "SDTW, timed": ({"measure": "sdtw", "time_weight": 0.5}, "dtw", 2),
 }
-# traj-dist-rs starts EDR's borders at 0, and measures Hausdorff to segments.
-SAME_DEFINITION = ("DTW", "LCSS", "Fréchet")
+# traj-dist-rs starts EDR's borders at 0.
+SAME_DEFINITION = ("DTW", "LCSS", "Fréchet", "Hausdorff")
 
 
 def wandering(counts):
@@ -102,6 +104,25 @@ def two_threads():
         yield name, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}x", "1.8x"
 
 
+@kernel
+def plain_dtw(a, b):
+    """One pair at a time, with one rolling row: the fastest that numba gets without vectors."""
+    row = np.full(len(b) + 1, np.inf)
+    for i in range(len(a)):
+        diagonal, left = 0.0 if i == 0 else np.inf, np.inf
+        for j in range(len(b)):
+            gap = np.sqrt((a[i, 0] - b[j, 0]) ** 2 + (a[i, 1] - b[j, 1]) ** 2)
+            left = gap + min(diagonal, row[j + 1], left)
+            diagonal, row[j + 1] = row[j + 1], left
+    return row[-1]
+
+
+def gain_of_vectors():
+    tracks = wandering(np.random.default_rng(3).integers(100, 151, 100))
+    plain = processor_time(lambda: [plain_dtw(*pair) for pair in combinations(tracks, 2)])
+    return plain / processor_time(lambda: distance_matrix(tracks, "dtw", threads=1))
+
+
 def main():
     header = "Measure", "ns a cell", "Fastest peer", "Its ns a cell", "Ratio", "Target", "Agrees"
     for index, (title, tracks) in enumerate(shapes()):
@@ -109,3 +130,4 @@ def main():
         print_table(header, beside_peers(tracks, usual=index == 0))
     print("## 600 simulated tracks of 30 to 150 points\n")
     print_table(("Measure", "One thread, s", "Two threads, s", "Ratio", "Target"), two_threads())
+    print(f"The explicit vectors make DTW {gain_of_vectors():.1f}x as fast as a plain numba loop.")

@@ -1,4 +1,7 @@
-"""Points to clusters with MovingPandas, the fastest DTW on all cores, and scikit-learn."""
+"""Points to clusters with MovingPandas, the fastest DTW on all cores, and scikit-learn.
+
+The trips are resampled as TrajLab resamples them, so that both compare as many points.
+"""
 
 import json
 import sys
@@ -44,17 +47,28 @@ def clean(trips):
     return [trip.df.geometry.get_coordinates().to_numpy(copy=True).copy("C") for trip in trips]
 
 
+def resample(tracks, spacing, fewest_steps, most_steps):
+    even = []
+    for track in tracks:
+        along = np.r_[0, np.hypot(*np.diff(track, axis=0).T).cumsum()]
+        steps = np.clip(round(along[-1] / spacing), fewest_steps, most_steps)
+        places = np.linspace(0, along[-1], int(steps) + 1)
+        even.append(np.column_stack([np.interp(places, along, column) for column in track.T]))
+    return even
+
+
 def cluster(matrix):
     eps = np.quantile(np.sort(matrix)[:, 4], 0.85)
     return DBSCAN(eps=eps, metric="precomputed").fit_predict(matrix)
 
 
 seconds = {"Imports": time.process_time()}
-seconds["Reading into MovingPandas"], trips = timed(read, *sys.argv[1:])
+seconds["Reading into MovingPandas"], trips = timed(read, *sys.argv[1:3])
 seconds["MovingPandas: outliers, gaps, stops"], tracks = timed(clean, trips)
+seconds["Resampling"], tracks = timed(resample, tracks, *map(float, sys.argv[3:]))
 for measure in DTW.values():
     measure(tracks[:8])  # compiles
 fastest = min(DTW, key=lambda name: timed(DTW[name], tracks[::5])[0])
 seconds[f"DTW matrix by {fastest}"], matrix = timed(DTW[fastest], tracks)
 seconds["scikit-learn's DBSCAN"], _ = timed(cluster, matrix)
-print(json.dumps(seconds))
+print(json.dumps([seconds, sum(map(len, tracks)) / len(tracks)]))

@@ -1,14 +1,16 @@
-"""Times each peer's all-pairs call on one thread, and saves traj-dist-rs's distances."""
+"""Times each peer's all-pairs call on one thread, and saves the distances of each last one."""
 
 import json
 import sys
 import time
 import warnings
+from itertools import combinations
 
 import numpy as np
 import traj_dist_rs
 from aeon import distances as aeon
 from dtaidistance import dtw_ndim
+from scipy.spatial.distance import directed_hausdorff
 from traj_dist_rs import Metric
 
 warnings.simplefilter("ignore")
@@ -20,6 +22,11 @@ channels = [np.ascontiguousarray(track.T) for track in tracks]
 
 def rust(metric):
     return lambda count: traj_dist_rs.pdist(tracks[:count], metric=metric, parallel=False)
+
+
+def scipy_hausdorff(count):
+    pairs = combinations(tracks[:count], 2)
+    return [max(directed_hausdorff(a, b)[0], directed_hausdorff(b, a)[0]) for a, b in pairs]
 
 
 CALLS = {
@@ -39,7 +46,7 @@ CALLS = {
         "traj-dist-rs": rust(Metric.edr(tolerance)),
     },
     "frechet": {"traj-dist-rs": rust(Metric.discret_frechet())},
-    "hausdorff": {"traj-dist-rs": rust(Metric.hausdorff())},
+    "hausdorff": {"traj-dist-rs": rust(Metric.hausdorff()), "SciPy": scipy_hausdorff},
 }
 
 seconds, values = {}, {}
