@@ -3,7 +3,8 @@
 An outline is five rows of `LANES` numbers. The first four hold a box for each section: least x,
 least y, and the greatest x and y negated. The fifth holds boxes in that form for the first cell,
 the last cell and the whole track, then the number of cells and its negative. So the outline of a
-group of tracks is the least of theirs, number by number.
+group of tracks is the least of theirs, number by number. Where times count, a sixth row holds the
+start, the end negated and the mean speed.
 """
 
 from collections.abc import Callable
@@ -14,6 +15,7 @@ import numpy as np
 from ...arrays import Floats, Ints, offsets_from
 from ...blocks import blocks
 from ...jit import inlined, kernel
+from ...model.local_time import DAY
 from ...model.planes import EQUATORIAL_RADIUS
 from ...progress import Progress
 from ..engine.curvature import seen_from_above
@@ -29,19 +31,23 @@ from ..engine.lanes import (
     squared_length,
     where,
 )
-from ..engine.shapes import Shapes, X, Y
+from ..engine.shapes import CLOCK, Shapes, X, Y
 from ..measures.measure import Measure, Side
 
 Outlines = np.ndarray  # float32 (count, 5, LANES)
 
-EXTRAS = 4
+EXTRAS, TIMES = 4, 5
+STARTS, ENDS, SPEED, PERIOD = range(4)
 FIRST, LAST, WHOLE, CELLS = 0, 4, 8, 12
 ROUNDING = 2.0**-22  # more than single precision loses
 SHRINK = 1 - 64 * ROUNDING  # of a squared gap, for the arithmetic on it
 
 
 class View(NamedTuple):
-    """Boxes are measured from `centre`: on the tracks' plane or, with several, from `above` one."""
+    """Boxes are measured from `centre`: on the tracks' plane or, with several, from `above` one.
+
+    Its last number is the clock's, where there is one.
+    """
 
     centre: Floats
     above: Floats | None
@@ -51,7 +57,11 @@ def outlines(
     shapes: Shapes, tracks: Ints, measure: Measure, view: View, progress: Progress
 ) -> Outlines:
     """Every box is rounded outwards."""
-    out = np.empty((len(tracks), EXTRAS + 1, LANES), np.float32)
+    # Only on one plane are the speeds and extents known that the bound on time needs.
+    timed = measure.weighs_time and measure.comparison.time_origin != "start" and view.above is None
+    out = np.empty((len(tracks), TIMES + timed, LANES), np.float32)
+    if timed:
+        out[:, TIMES] = _times(shapes, tracks, measure, view)
     counts, spanned = shapes.counts[tracks], int(measure.rule.segments)
     for first, end in blocks(offsets_from(counts), progress):
         part = slice(first, end)
@@ -66,6 +76,19 @@ def outlines(
         # Raw SDTW divides by a pair's extent, which that view understates.
         out[:, EXTRAS, WHOLE:CELLS] = -2 * np.pi * EQUATORIAL_RADIUS
     return out
+
+
+def _times(shapes: Shapes, tracks: Ints, measure: Measure, view: View) -> Floats:
+    first, last = (
+        shapes.points[:, at] for at in (shapes.offsets[tracks], shapes.offsets[tracks + 1] - 1)
+    )
+    start, end = first[CLOCK] - view.centre[-1], last[CLOCK] - view.centre[-1]
+    margin, row = (np.abs(start) + np.abs(end)) * ROUNDING, np.zeros((len(tracks), LANES))
+    row[:, STARTS], row[:, ENDS] = start - margin, -end - margin
+    covered = np.hypot(last[X] - first[X], last[Y] - first[Y]) * SHRINK
+    row[:, SPEED] = covered / np.where(end > start, end - start, np.inf)
+    row[:, PERIOD] = DAY * (measure.comparison.time_origin == "day")
+    return row
 
 
 @kernel
@@ -117,9 +140,15 @@ def _outline(
 
 
 def centres(boxes: Outlines) -> Outlines:
-    """Twice the x and y of the middle of every other section: `LANES` numbers a track."""
+    """Twice the x and y of the middle of every other section: `LANES` numbers a track.
+
+    Where times count, one of them is the start, as metres at the usual speed.
+    """
     chosen = [0, 2, 4, 6, 9, 11, 13, 15]
-    return (boxes[:, X : Y + 1, chosen] - boxes[:, X + 2 : Y + 3, chosen]).reshape(-1, LANES).copy()
+    keys = (boxes[:, X : Y + 1, chosen] - boxes[:, X + 2 : Y + 3, chosen]).reshape(-1, LANES).copy()
+    if boxes.shape[1] > TIMES and len(boxes):
+        keys[:, 1] = boxes[:, TIMES, STARTS] * np.median(boxes[:, TIMES, SPEED])
+    return keys
 
 
 @inlined
@@ -137,7 +166,7 @@ def _box_gap(a: Outlines, i: int, a_box: int, b: Outlines, j: int, b_box: int) -
 @inlined
 def _gaps_to(own: Outlines, i: int, other: Outlines, j: int, section: int) -> Lanes:
     """Squared, from each of one outline's sections to one of the other's."""
-    slot = i * (EXTRAS + 1)
+    slot = i * own.shape[1]
     x = greater(load(own, slot) + other[j, 2, section], load(own, slot + 2) + other[j, 0, section])
     y = greater(
         load(own, slot + 1) + other[j, 3, section], load(own, slot + 3) + other[j, 1, section]
@@ -160,6 +189,20 @@ def _share_apart_in_order(a: Outlines, i: int, b: Outlines, j: int, square: floa
     for section in range(LANES):
         missed = least_so_far(where(_gaps_to(b, j, a, i, section) <= square, missed, missed + 1))
     return lane(missed, LANES - 1) / LANES
+
+
+@inlined
+def _head_start(a: Outlines, i: int, b: Outlines, j: int) -> float:
+    """The least way that whichever track ends first is carried on before the other starts."""
+    if a.shape[1] <= TIMES:
+        return 0.0
+    least = np.inf
+    for days in range(-1, 2):
+        shift = np.float64(days * a[i, TIMES, PERIOD])
+        a_first = (shift + b[j, TIMES, STARTS] + a[i, TIMES, ENDS]) * a[i, TIMES, SPEED]
+        b_first = (-shift + a[i, TIMES, STARTS] + b[j, TIMES, ENDS]) * b[j, TIMES, SPEED]
+        least = min(least, max(a_first, b_first))
+    return least
 
 
 @inlined
@@ -190,6 +233,7 @@ def lower_bound(
     a_cells = np.float64(a[i, EXTRAS, CELLS]), -np.float64(a[i, EXTRAS, CELLS + 1])
     b_cells = np.float64(b[j, EXTRAS, CELLS]), -np.float64(b[j, EXTRAS, CELLS + 1])
 
+    predicted = max(_head_start(a, i, b, j) - np.sqrt(extent), 0.0) ** 2
     best = apart = 0.0
     gaps = like(a, _box_gap(a, i, WHOLE, b, j, WHOLE))
     for view in range(3 + in_order):
@@ -200,7 +244,9 @@ def lower_bound(
         elif view == 3:
             apart = _share_apart_in_order(a, i, b, j, settings.squared_tolerance)
         own, others = (b_cells, a_cells) if view == 1 else (a_cells, b_cells)
-        side = Side(gaps, first, last, extent, apart, own[0], own[1], others[0], others[1])
+        side = Side(
+            gaps, first, last, extent, predicted, apart, own[0], own[1], others[0], others[1]
+        )
         found = bound(side, settings) - 1e-12
         best = found if found > best else best
         if best > enough:

@@ -8,9 +8,9 @@ from ...arrays import Ints
 from ...jit import kernel
 from ...progress import Progress
 from ..engine.lanes import LANES, greater, lane, lesser, load, store
-from ..engine.shapes import Shapes
+from ..engine.shapes import CLOCK, HEADING, Shapes
 from ..measures.measure import Measure
-from .boxes import EXTRAS, Outlines, View, centres, outlines
+from .boxes import Outlines, View, centres, outlines
 
 LEAF_TRACKS = 6
 # The columns of `Tree.spans`.
@@ -39,7 +39,10 @@ class Tree:
         count = len(tracks)
         view = View(np.zeros(2), shapes.planes.rows[0] if curved else None)
         if count and not curved:
-            view = View(np.median(shapes.points[:2, shapes.offsets[tracks]], axis=1), None)
+            starts = np.delete(
+                shapes.points[:, shapes.offsets[tracks]], np.s_[HEADING:CLOCK], axis=0
+            )
+            view = View(np.median(starts, axis=1), None)
         own = outlines(shapes, tracks, measure, view, progress.part(0, 0.6))
         order = np.arange(count)
         # Room for the worst case; pages that are never written cost nothing.
@@ -97,7 +100,7 @@ def _build(own: Outlines, keys: Outlines, order: Ints, boxes: Outlines, spans: I
             entries += 2
         node += 1
 
-    rows = EXTRAS + 1
+    rows = own.shape[1]
     for place in range(count):
         spans[place, START], spans[place, END] = place, place + 1
         for row in range(rows):

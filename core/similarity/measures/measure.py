@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib import import_module
 from typing import ClassVar, NamedTuple
 
@@ -102,6 +103,7 @@ class Side(NamedTuple):
     wider_end: float  # of the gaps between the first cells and between the last
     nearer_end: float
     extent: float  # of both sides together
+    predicted: float  # the least that the time term can be
     unmatched: float  # a share of it that has no match in order
     fewest: float  # cells
     most: float
@@ -246,7 +248,12 @@ class Measure:
         return found
 
 
-def measure_of(comparison: Comparison) -> Measure:
+@cache
+def _measure_named(name: str) -> type[Measure]:
     """Each name in `settings.MEASURES` is a module here, with a `MEASURE`."""
-    kind = import_module(f".{comparison.measure}", __package__).MEASURE
+    return import_module(f".{name}", __package__).MEASURE
+
+
+def measure_of(comparison: Comparison) -> Measure:
+    kind = _measure_named(comparison.measure)
     return (kind.same_ground if comparison.match == "same_ground" else kind)(comparison)

@@ -139,7 +139,10 @@ def _bound(side: Side, settings: Settings) -> float:
             0.0 if tau or not side.extent else 2 * omega * max(rows, corners) / np.sqrt(side.extent)
         )
     mean = 2 * max(rows / (side.fewest + side.other_most), corners / (side.most + side.other_most))
-    return np.sqrt(2 * mean / ((2 + tau) * (1 + tau)))
+    return np.sqrt((2 * mean + tau * tau * side.predicted) / ((2 + tau) * (1 + tau)))
+
+
+_TIMED_RULE = Rule("timed_sdtw", _timed_describe, _timed_gap, _timed_cell, segments=True)
 
 
 class Sdtw(Measure):
@@ -154,7 +157,7 @@ class Sdtw(Measure):
         omega, tau = float(comparison.omega), float(comparison.time_weight)
         self._unit = 2 * (2 + tau) * (1 + tau) * omega  # what a cell costs 1 m apart
         if tau:
-            self.rule = Rule("timed_sdtw", _timed_describe, _timed_gap, _timed_cell, segments=True)
+            self.rule = _TIMED_RULE
 
     def runs(self, block: Block) -> Runs:
         if not self.comparison.time_weight:
