@@ -5,6 +5,7 @@ from .cleaning.pipeline import fill_gaps as fill_gaps
 from .cleaning.pipeline import find_stops as find_stops
 from .cleaning.pipeline import remove_outliers as remove_outliers
 from .cleaning.pipeline import split as split
+from .cleaning.smoothing import smooth as smooth
 from .clustering.methods.ahc import ahc as ahc
 from .clustering.methods.bisect import bisect as bisect
 from .clustering.methods.dbscan import dbscan as dbscan
@@ -21,7 +22,9 @@ from .io.frames import to_geodataframe as to_geodataframe
 from .io.frames import to_points as to_points
 from .model.resampling import resample as resample
 from .model.tracks import Tracks as Tracks
+from .places.hiding import hide as hide
 from .places.hotspots import hotspots as hotspots
+from .places.od_flows import od_flows as od_flows
 from .progress import Progress as Progress
 from .similarity.align import align as align
 from .similarity.comparer import Comparer as Comparer
@@ -32,4 +35,6 @@ from .similarity.search import search as search
 from .simulation.city import simulate_city as simulate_city
 from .simulation.city import simulate_short_trips as simulate_short_trips
 from .workflows.find_routes import find_routes as find_routes
+from .workflows.flows import flows as flows
+from .workflows.passes import passes as passes
 from .workflows.sweep import sweep as sweep

@@ -1,0 +1,1 @@
+"""Draws the streets that the trips follow, with no road layer."""
