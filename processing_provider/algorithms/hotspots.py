@@ -17,7 +17,11 @@ class Hotspots(Algorithm):
     TAGS = "stops places depots visits dwell"
     PARAMETERS = (
         source("INPUT", "Stops", "A Stops output, or any other points.", [POINTS]),
-        number("EPS", "Distance between stops of one place (m)", "Empty: chosen from the data."),
+        number(
+            "EPS",
+            "Distance between stops of one place (m)",
+            "Empty: chosen from the data, and wider for wide stops such as those of ships at anchor.",
+        ),
         count("MIN_SIZE", "Fewest stops that make a place", "Empty: chosen from the data."),
         sink("OUTPUT", "Hotspots", "One point a place.", POINTS),
     )

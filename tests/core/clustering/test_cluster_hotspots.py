@@ -75,3 +75,28 @@ def test_one_stop_and_none(stops):
 def test_stops_in_the_wrong_crs(stops):
     with pytest.raises(InputError, match="CRS"):
         hotspots(stops.assign(x=stops["x"] * 1e9), "EPSG:32616")
+
+
+def harbour(radius=220.0, seconds=40_000.0):
+    """A stop that did not swing, 29 more in an anchorage, 8 at a berth, and one far out at sea."""
+    rng = np.random.default_rng(1)
+    berths = np.mgrid[:6, :5].reshape(2, -1).T * 700 + rng.normal(0, 100, (30, 2))
+    x, y = np.vstack((berths, rng.normal(-2000, 5, (8, 2)), [[60_000, 0]])).T
+    radii = np.repeat([10, radius, 8, radius], [1, 29, 8, 1])
+    return pd.DataFrame({"x": x, "y": y, "radius_m": radii, "duration_s": seconds})
+
+
+def test_an_anchorage_and_a_berth_are_both_found():
+    found = hotspots(harbour(), None)
+    assert found.places["visits"].tolist() == [30, 8]
+    assert found.labels[[0, 30, 38]].tolist() == [1, 2, -1]
+
+
+def test_narrow_stops_as_far_apart_are_no_place():
+    assert hotspots(harbour(radius=10), None).places["visits"].tolist() == [8]
+
+
+@pytest.mark.parametrize(("seconds", "visits"), [(40_000, [30, 8]), (np.nan, [30, 8]), (90, [8])])
+def test_points_of_unknown_size_may_be_an_anchorage_unless_they_are_brief(seconds, visits):
+    stops = harbour(seconds=seconds).drop(columns="radius_m")
+    assert hotspots(stops, None).places["visits"].tolist() == visits
