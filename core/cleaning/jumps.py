@@ -18,7 +18,7 @@ SHORTEST = 1000.0  # metres; a shorter hole cannot hide much
 def cut_at_jumps(block: Block, settings: Cleaning, found: Findings) -> Block:
     """Cut at leaps that no vehicle could make, and at gaps that would be most of their trip."""
     interval = block.interval
-    leap = leaps(block, interval, settings.max_speed)
+    leap, _ = leaps(block, interval, settings.max_speed)
     unseen = leap | (block.wait > block.at_points(GAP_INTERVALS * interval))
     cut = np.zeros(len(leap), bool)
     _mark_impossible(block.x, block.y, block.t, block.offsets, leap, cut)

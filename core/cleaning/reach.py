@@ -11,15 +11,19 @@ SLACK = 50.0  # metres that any fix may be off
 NEIGHBOURS = 8  # fixes that vouch for a speed
 # Between two fixes anything may speed up by a metre a second each second, up to a vehicle's speed.
 VEHICLE = 35.0
+RUNNER, SECONDS_A_GAIN = 5.0, 20.0
 # After a silence this long it may even have flown.
 FLIGHT_SECONDS, AIRCRAFT = 1800.0, 285.0
 
 
-def leaps(lines: Polylines, interval: Floats, max_speed: float | None = None) -> Bools:
-    """The points that a leap arrives at. `interval` is each line's usual wait between fixes."""
-    found = np.zeros(len(lines.x), bool)
-    _mark(lines.x, lines.y, lines.t, lines.offsets, interval, float(max_speed or 0), found)
-    return found
+def leaps(lines: Polylines, interval: Floats, max_speed: float | None) -> tuple[Bools, Bools]:
+    """The points that a leap arrives at, and those that a leap or an unusual spurt does.
+
+    `interval` is each line's usual wait between fixes.
+    """
+    leap, spurt = np.zeros((2, len(lines.x)), bool)
+    _mark(lines.x, lines.y, lines.t, lines.offsets, interval, float(max_speed or 0), leap, spurt)
+    return leap, spurt
 
 
 def usual_limits(lines: Polylines, interval: Floats) -> Floats:
@@ -52,6 +56,12 @@ def speeding_up(t: Floats, i: int, j: int, first: int, last: int, interval: floa
 
 
 @inlined
+def usual_gain(seconds: float) -> float:
+    """The speed that is often gained in so long. More is a *spurt*, which is real if it is rare."""
+    return min(seconds, max(RUNNER, seconds / SECONDS_A_GAIN))
+
+
+@inlined
 def reach(seconds: float, speed: float, gain: float) -> float:
     return SLACK + seconds * (2 * speed + gain)
 
@@ -69,7 +79,14 @@ def pace_around(x: Floats, y: Floats, t: Floats, i: int, j: int, first: int, las
 
 @kernel
 def _mark(
-    x: Floats, y: Floats, t: Floats, offsets: Ints, interval: Floats, limit: float, found: Bools
+    x: Floats,
+    y: Floats,
+    t: Floats,
+    offsets: Ints,
+    interval: Floats,
+    limit: float,
+    leap: Bools,
+    spurt: Bools,
 ) -> None:
     for line in range(len(interval)):
         first, last = offsets[line], offsets[line + 1] - 1
@@ -77,16 +94,17 @@ def _mark(
             i = j - 1
             dx, dy, wait = x[j] - x[i], y[j] - y[i], t[j] - t[i]
             if limit:
-                found[j] = distance(dx, dy) > limit * wait
+                leap[j] = spurt[j] = distance(dx, dy) > limit * wait
                 continue
             if dx * dx + dy * dy <= SLACK * SLACK or not wait > 0:
                 continue
             gain = speeding_up(t, i, j, first, last, interval[line])
-            if i > first and not found[i] and wait < 2 * (t[i] - t[i - 1]):
+            usual = min(gain, usual_gain(wait))
+            if i > first and not spurt[i] and wait < 2 * (t[i] - t[i - 1]):
                 # Most steps just carry on from the one before, which is quick to see.
                 ratio = wait / (t[i] - t[i - 1])
                 swerve = distance(dx - ratio * (x[i] - x[i - 1]), dy - ratio * (y[i] - y[i - 1]))
-                if swerve <= reach(wait, 0.0, gain):
+                if swerve <= reach(wait, 0.0, usual):
                     continue
-            speed = pace_around(x, y, t, i, j, first, last)
-            found[j] = distance(dx, dy) > reach(wait, speed, gain)
+            step, speed = distance(dx, dy), pace_around(x, y, t, i, j, first, last)
+            leap[j], spurt[j] = step > reach(wait, speed, gain), step > reach(wait, speed, usual)

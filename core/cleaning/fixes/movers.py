@@ -66,6 +66,6 @@ def _travelling_apart(block: Block, points: Ints, path: Ints, owner: Ints) -> In
     def count(steps: Bools) -> Ints:
         return np.add.reduceat(np.r_[False, steps & follows], offsets[:-1], dtype=np.int64)
 
-    journey = (count(np.diff(turn) > 0) >= NEIGHBOURS) & (count(step > 0) > count(step == 0))
+    journey = (count(np.diff(turn) > 0) > 2) & (count(step > 0) >= count(step == 0) + NEIGHBOURS)
     journey &= extents(Polylines(*block.columns(points), offsets)) > PLACE
     return points[np.repeat(journey, np.diff(offsets))]

@@ -7,28 +7,39 @@ reach goes, while a jump with no way back stays: nothing that could be left out 
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Bools, Floats, Ints, run_of
 from ...jit import inlined, kernel
 from ..block import Block
 from ..reach import NEIGHBOURS, leaps, may_fly, pace, reach, speeding_up
 from ..sampling import DENSE, distance
+from ..stops.motion import DRIFT_SPEED
 
 LEAP = 8.0  # the fixes that it is worth leaving out to shorten a leap e times
 LOOK_BACK = 64  # of the fixes next to leaps
-CROWD = 10  # leaps close together, which show that false fixes are about
+CROWD = 10  # spurts close together, which show that false fixes are about
+IDLE = 0.25  # the price of a fix that goes nowhere: of two paths, that which travels is kept
 NO_NEWS = 0.01  # the price of a fix that repeats a recent position exactly
 
 
 def off_path(block: Block, max_speed: float | None) -> Bools:
     """The fixes that the path leaves out."""
     interval = block.interval
-    leap = leaps(block, interval, max_speed)
+    leap, spurt = leaps(block, interval, max_speed)
     off = np.zeros(len(leap), bool)
-    lines = np.flatnonzero(np.logical_or.reduceat(leap, block.offsets[:-1]))
+    lines = np.flatnonzero(np.logical_or.reduceat(spurt, block.offsets[:-1]))
     if len(lines):
         limit = float(max_speed or 0)
-        _mark(block.x, block.y, block.t, block.offsets, lines, interval, leap, limit, off)
+        _mark(block.x, block.y, block.t, block.offsets, lines, interval, leap, spurt, limit, off)
+        off[_echoes(block, np.flatnonzero(off))] = True
     return off
+
+
+def _echoes(block: Block, false: Ints) -> Ints:
+    """Nearby fixes at exactly a false position. They are stale too, though they were in reach."""
+    line = run_of(block.offsets, false)[:, None]
+    near = false[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1)
+    near = np.clip(near, block.offsets[line], block.offsets[line + 1] - 1)
+    return near[(block.x[near] == block.x[false, None]) & (block.y[near] == block.y[false, None])]
 
 
 @kernel
@@ -40,22 +51,24 @@ def _mark(
     lines: Ints,
     interval: Floats,
     leap: Bools,
+    spurt: Bools,
     limit: float,
     off: Bools,
 ) -> None:
     nodes, crowded = np.empty(len(x), np.int64), np.empty(len(x), np.bool_)
     for line in lines:
         run = slice(offsets[line], offsets[line + 1])
-        count = _candidates(leap[run], nodes, crowded)
-        _search(x[run], y[run], t[run], nodes[:count], crowded, interval[line], limit, off[run])
+        count = _candidates(leap[run], spurt[run], nodes, crowded)
+        if count > 2 or leap[run].any():
+            _search(x[run], y[run], t[run], nodes[:count], crowded, interval[line], limit, off[run])
 
 
 @kernel
-def _candidates(leap: Bools, nodes: Ints, crowded: Bools) -> int:
+def _candidates(leap: Bools, spurt: Bools, nodes: Ints, crowded: Bools) -> int:
     """Lists the fixes at which the path may leave the recording or rejoin it, and counts them."""
     last, window, count, near = len(leap) - 1, 2 * NEIGHBOURS, 0, 0
     for i in range(-window, last + 1):
-        near += (i + window <= last and leap[i + window]) - (i > window and leap[i - window - 1])
+        near += (i + window <= last and spurt[i + window]) - (i > window and spurt[i - window - 1])
         if i >= 0:
             crowded[i] = near >= CROWD
             beside = leap[max(i - 1, 0)] | leap[i] | leap[min(i + 1, last)] | leap[min(i + 2, last)]
@@ -101,16 +114,16 @@ def _search(
     previous = np.full(count, -1, np.int64)
     # Fixes close in time share their error, so each is less of a witness.
     weight = min(np.sqrt(interval / DENSE), 1.0)
-    prices, i = 0.0, 0
+    prices = 0.0
     for b in range(count):
         j = nodes[b]
-        while i <= j:
-            before[b] = prices
-            prices += _price(x, y, i)
-            i += 1
-        through[b], cost[b] = prices, np.inf if b else 0.0
         behind[b] = pace(x, y, t, j, j - NEIGHBOURS, 0, last)
         ahead[b] = pace(x, y, t, j, j, 0, last)
+        for i in range(nodes[b - 1] + 1 if b else 0, j):
+            prices += _price(x, y, i)
+        before[b] = prices
+        prices += _price(x, y, j) * (IDLE if min(behind[b], ahead[b]) < DRIFT_SPEED else 1.0)
+        through[b], cost[b] = prices, np.inf if b else 0.0
         for a in range(b - 1, max(b - LOOK_BACK, 0) - 1, -1):
             h, skips = nodes[a], a < b - 1
             total = cost[a] + (weight * (before[b] - through[a]) if skips else 0.0)

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints
 from ...jit import kernel
 from ...model.polylines import Polylines
-from ..sampling import DENSE, distance
+from ..sampling import DENSE, GAP_INTERVALS, distance
 from .motion import travels
 
 # Travel gets this many metres within so many seconds, or from one fix to the next.
@@ -48,9 +48,21 @@ def _mark(
         for b in range(first, last + 1):
             if b == last or travel[b + 1]:
                 if t[b] - t[a] >= shortest and _is_stay(x, y, t, a, b, still, speed):
-                    for i in range(a + 1, b + 1):
+                    start, end = _edge(x, y, t, a, first, still), _edge(x, y, t, b, last, still)
+                    for i in range(start + 1, end + 1):
                         still[i] = True
                 a = b + 1
+
+
+@kernel
+def _edge(x: Floats, y: Floats, t: Floats, edge: int, limit: int, still: Bools) -> int:
+    """Travel is marked minutes early and late. A stop close by in that margin is part of the stay."""
+    way, result = 1 if limit > edge else -1, edge
+    for i in range(edge, limit, way):
+        if abs(t[i] - t[edge]) > CROSSING or distance(x[i] - x[edge], y[i] - y[edge]) > PLACE / 2:
+            break
+        result = i if still[i] else result
+    return result
 
 
 @kernel
@@ -61,7 +73,7 @@ def _mark_travel(x: Floats, y: Floats, t: Floats, first: int, last: int, travel:
         while j <= i or (j < last and t[j + 1] - t[i] <= CROSSING):
             j += 1
         square = (x[j] - x[i]) ** 2 + (y[j] - y[i]) ** 2
-        if square > PLACE * PLACE and t[j] > t[i]:
+        if square > min(max(PLACE, DRIFT * (t[j] - t[i])), 2 * PLACE) ** 2 and t[j] > t[i]:
             step = distance(x[i + 1] - x[i], y[i + 1] - y[i])
             metres, speeds = metres + step, speeds + step * np.sqrt(square) / (t[j] - t[i])
             for k in range(max(marked, i) + 1, j + 1):
@@ -83,7 +95,14 @@ def _is_stay(x: Floats, y: Floats, t: Floats, a: int, b: int, still: Bools, spee
         )
         step = distance(x[i] - x[i - 1], y[i] - y[i - 1])
         path += step
-        hop = max(hop, step if t[i] - t[i - 1] > DENSE and not still[i] else 0.0)
+        wait = t[i] - t[i - 1]
+        silent = wait * (b - a) > GAP_INTERVALS * (t[b] - t[a])
+        if (
+            2 * wait > CROSSING
+            and not still[i]
+            and (silent or TIMES_SLOWER * step > 2 * speed * wait)
+        ):
+            hop = max(hop, step)
     width, seconds = max(east - west, north - south), t[b] - t[a]
     # Drift is gradual. A bird that hops across its territory between two fixes is on the move.
     if width > min(WIDEST, DRIFT * seconds / 2) or hop > max(PLACE / 2, width / 3):
