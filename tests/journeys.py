@@ -40,3 +40,27 @@ def stop_times(cleaned):
 def listening():
     lines = []
     return lines, Progress(log=lambda level, text: lines.append(text))
+
+
+def merged(*arrays):
+    """The fixes of several devices under one id."""
+    points = np.concatenate(arrays)
+    return points[np.argsort(points[:, 2], kind="stable")]
+
+
+def reasons(cleaned):
+    return cleaned.removed["reason"].value_counts().to_dict()
+
+
+def at_anchor(hours, radius, interval, speed=0.0):
+    """A ship that swings with the tide. With a speed, it sails for two hours before and after."""
+    t = np.arange(0, hours * 3600.0, interval)
+    angle = 1.5 * np.tanh(2 * np.sin(t / 7100 + 1)) + 0.15 * np.sin(t / 300)
+    chain = radius * (1 + 0.08 * np.sin(t / 2500))
+    stay = np.column_stack((chain * np.cos(angle), chain * np.sin(angle), START + t))
+    away = np.arange(interval, 7200 * bool(speed), interval)[:, None]
+    points = np.vstack(
+        (stay[0] + away[::-1] * [speed, 0, -1], stay, stay[-1] + away * [0, speed, 1])
+    )
+    points[:, :2] += np.random.default_rng(0).normal(0, 3, (len(points), 2))
+    return points

@@ -19,13 +19,16 @@ def cut_at_jumps(block: Block, settings: Cleaning, found: Findings) -> Block:
     """Cut at leaps that no vehicle could make, and at gaps that would be most of their trip."""
     interval = block.interval
     leap, _ = leaps(block, interval, settings.max_speed)
+    points = np.flatnonzero(leap)
+    steps = block.steps()
+    leap[points[may_fly(steps[points], block.wait[points])]] = False
     unseen = leap | (block.wait > block.at_points(GAP_INTERVALS * interval))
     cut = np.zeros(len(leap), bool)
     _mark_impossible(block.x, block.y, block.t, block.offsets, leap, cut)
     found.notes["Cuts at jumps too fast to be travel"] += int(cut.sum())
     block = block.cut(cut)
     if settings.max_gap is None:
-        steps = block.steps()
+        steps[cut] = 0
         unseen &= steps > SHORTEST
         while (cut := _outweighing(block, steps, unseen)).any():
             found.notes["Cuts at gaps that would have been most of a trip"] += int(cut.sum())
@@ -55,4 +58,4 @@ def _mark_impossible(
                 step, wait = distance(x[j] - x[j - 1], y[j] - y[j - 1]), t[j] - t[j - 1]
                 # A receiver that has lost the signal lags behind for a while before it catches up.
                 most = reach(wait + DENSE, pace_around(x, y, t, j - 1, j, first, last), VEHICLE)
-                cut[j] = step > most and not may_fly(step, wait)
+                cut[j] = step > most

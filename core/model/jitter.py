@@ -15,7 +15,7 @@ STRETCH_SECONDS, STRETCH_FIXES = 128.0, 48  # the least of each that shows a sca
 LONGEST_MEAN = 40.0  # seconds
 WIDEST_JITTER = 20.0  # metres of detour a fix; more is the way itself
 ALL_JITTER = 0.15  # with this share of its length in detours, a line shows no way at all yet
-CLEARLY = 0.7  # a scale with under this share of the detours on both sides is clearly the best
+LEVEL = 1.4  # times as many detours at the next scale may then be chance
 BANDWIDTH = 0.42  # of the spline, in the seconds that the best mean spans
 TICK = 1e-3  # seconds between fixes that share a time
 
@@ -65,7 +65,7 @@ def _interval(t: Floats, a: int, b: int) -> float:
 @kernel
 def _best_size(x: Floats, y: Floats, a: int, b: int, interval: float, u: Floats, v: Floats) -> int:
     """How many of the fixes `a` up to `b` to average for the straightest line."""
-    count, size, best, least, most = b - a, 1, 1, np.inf, 0.0
+    count, size, best, least = b - a, 1, 1, np.inf
     for i in range(count):
         u[i], v[i] = x[a + i], y[a + i]
     while count > 3 and size * interval <= LONGEST_MEAN:
@@ -76,13 +76,11 @@ def _best_size(x: Floats, y: Floats, a: int, b: int, interval: float, u: Floats,
             way += step
             direct += np.sqrt((u[i] - u[i - 2]) ** 2 + (v[i] - v[i - 2]) ** 2)
         detours = 1 - direct / way
-        if least > ALL_JITTER:  # jitter that drifts gets no straighter at first
-            better = least > CLEARLY * min(most, detours)
-        else:
-            better = detours < least
+        # Jitter that drifts gets no straighter at first.
+        better = detours < (LEVEL * least if least > ALL_JITTER else least)
         if not better or way - direct > WIDEST_JITTER * count:
             break
-        best, least, most = size, detours, max(most, detours)
+        best, least = size, detours
         count, size = count // 2, size * 2
         for i in range(count):
             u[i], v[i] = (u[2 * i] + u[2 * i + 1]) / 2, (v[2 * i] + v[2 * i + 1]) / 2

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from journeys import START, journey, tracks_of, without
 
-from trajlab.core.cleaning.pipeline import fill_gaps
+from trajlab.core.cleaning.pipeline import clean, fill_gaps
 from trajlab.core.model.tracks import INTERPOLATED
 
 FILLS = ("headings", "straight")
@@ -55,3 +55,36 @@ def test_a_gap_between_standstills_is_filled_at_the_sampling_rate(noise):
     points = without(journey((20, 0), (100, 30), (20, 0), noise=noise), 20, 120)
     filled = fill_gaps(tracks_of(points)).tracks
     assert filled.t - START == pytest.approx(np.arange(141))
+
+
+def test_fill_none_adds_nothing():
+    tracks = tracks_of(without(journey((300, 5)), 100, 140))
+    assert [job(tracks, fill="none").points_added for job in (fill_gaps, clean)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        without(journey((500, 10), (500, 0, 10)), 350, 650),
+        without(journey((300, 1.4), (60, 0, 15), (300, -1.4)), 300, 360),
+    ],
+    ids=["too long", "by other means"],
+)
+def test_a_gap_that_the_headings_say_nothing_about_is_straight(points):
+    curved, straight = (fill_gaps(tracks_of(points), fill=fill).tracks for fill in FILLS)
+    np.testing.assert_allclose(curved.points(0), straight.points(0), rtol=0, atol=0.01)
+
+
+@pytest.mark.parametrize("rides", [1, 2])
+def test_a_trip_is_cut_at_gaps_that_would_be_most_of_it(rides):
+    points = journey(*[(400, 1.4), (500, 0, 12)] * rides, (400, 1.4), interval=5)
+    tracks = tracks_of(points[(points[:, 2] - START) % 900 <= 400])
+    assert clean(tracks).tracks.lengths() == pytest.approx([560] * (rides + 1))
+    assert len(clean(tracks, max_gap=600).tracks) == 1
+
+
+def test_a_trip_that_is_mostly_small_gaps_is_neither_cut_nor_filled():
+    tracks = tracks_of(without(journey((400, 2)), 80, 320))
+    cleaned = clean(tracks)
+    assert len(cleaned.tracks) == 1 and cleaned.points_added == 0
+    assert fill_gaps(tracks).points_added == clean(tracks, min_gap=10).points_added == 239

@@ -143,3 +143,14 @@ def test_a_clock_that_never_ticks_leaves_a_line_without_times():
     cleaned = clean(tracks_of(without(trip(5, 1), 20, 60) * [1, 1, 0]), progress=progress)
     assert cleaned.removed.empty and not cleaned.tracks.timed.any()
     assert any("one time throughout" in line for line in lines)
+
+
+def test_sharp_corners_at_a_fix_a_minute_are_no_spikes():
+    legs = [(600, 11), (60, 8, 8), (60, 8, -8)] * 5
+    assert remove_outliers(tracks_of(journey(*legs, (600, 11), interval=60, noise=4))).removed.empty
+
+
+def test_a_few_fixes_just_off_the_line_go_together():
+    points = trip(1.4, 30)
+    points[50:52, 1] += 300
+    assert lost_rows(clean(tracks_of(points))) == [50, 51]

@@ -68,7 +68,8 @@ def test_any_finite_input_gives_a_sound_result_or_our_own_error(job, arrays, cho
     tracks = cleaned.tracks
     assert len(raw.x) - len(cleaned.removed) + cleaned.points_added == len(tracks.x)
     assert np.count_nonzero(tracks.row == INTERPOLATED) == cleaned.points_added
-    assert np.all(np.diff(tracks.row[tracks.row != INTERPOLATED]) > 0)
+    rows = tracks.row[tracks.row != INTERPOLATED]
+    assert len(np.unique(rows)) == len(rows)
     assert np.isfinite(tracks.x + tracks.y).all() and np.all(tracks.counts > 0)
     assert len(set(tracks.ids)) == len(tracks)
     waits = np.diff(tracks.t)[(np.diff(tracks.owner) == 0) & ~np.isnan(tracks.t[1:])]

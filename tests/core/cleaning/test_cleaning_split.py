@@ -9,6 +9,7 @@ from trajlab.core.cleaning.pipeline import clean, split
 from trajlab.core.cleaning.sampling import intervals
 from trajlab.core.errors import InputError
 from trajlab.core.io.files import read
+from trajlab.core.simulation.fleet import simulate_buses
 
 BOTH = pytest.mark.parametrize("job", [split, clean])
 DAY = journey((3000, 0), (600, 10), (9000, 0), (600, 0, 10), (600, 0), (600, -10), noise=3)
@@ -121,3 +122,11 @@ def test_a_constant_split_field_cuts_nothing_and_an_unknown_one_is_refused(taxi)
     assert "cuts nothing" in lines[0]
     with pytest.raises(InputError, match=r"SPLIT_FIELD.*fare"):
         split(taxi, split_field="occupied")
+
+
+@BOTH
+def test_at_termini_cuts_a_shuttling_log_into_named_runs(job):
+    logs = simulate_buses().logs
+    cleaned = job(logs, at_termini=True)
+    assert len(set(cleaned.tracks.ids)) == 8 * len(logs) > len(job(logs).tracks)
+    assert set(cleaned.stops["trajectory_id"]) <= set(cleaned.tracks.ids)
