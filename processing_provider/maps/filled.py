@@ -1,19 +1,16 @@
 """Draws the stretches that were filled in across gaps dashed, so that none passes for recorded."""
 
-from qgis.core import (
-    QgsGeometryGeneratorSymbolLayer,
-    QgsLineSymbol,
-    QgsProperty,
-    QgsSymbolLayer,
-    QgsVectorLayer,
-)
+from qgis.core import QgsLineSymbol, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
 
 from ...core.io.schema import INTERPOLATED_RANGES
+from .symbols import Setting, generated, vary
 
 DASH_AND_SPACE_MM = [1.2, 1.0]
 # A line that was edited has other vertices than its ranges count.
-HAS_GAPS = f"coalesce(length({INTERPOLATED_RANGES}) > 0 AND n_points = num_points($geometry), false)"
+HAS_GAPS = (
+    f"coalesce(length({INTERPOLATED_RANGES}) > 0 AND n_points = num_points($geometry), false)"
+)
 # `@ends` holds the recorded vertices either side of each gap, after the line's first and before
 # its last. So its even spans were recorded, and its odd ones filled.
 SPANS = f"""with_variable('ends',
@@ -33,18 +30,10 @@ def dashed_where_filled(solid: QgsLineSymbol, layer: QgsVectorLayer) -> QgsLineS
     filled.setUseCustomDashPattern(True)
     filled.setCustomDashVector(DASH_AND_SPACE_MM)
     filled.setPenCapStyle(Qt.PenCapStyle.FlatCap)
-    parts = [_only_if(f"NOT {HAS_GAPS}", whole)]
+    parts = [vary(whole, Setting.LayerEnabled, f"NOT {HAS_GAPS}")]
     for first, stroke in enumerate((recorded, filled)):
-        spans = QgsGeometryGeneratorSymbolLayer.create({"SymbolType": "Line"})
-        spans.setGeometryExpression(SPANS.format(first=first))
-        spans.setSubSymbol(QgsLineSymbol([stroke]))
-        parts.append(_only_if(HAS_GAPS, spans))
+        spans = generated(SPANS.format(first=first), QgsLineSymbol([stroke]))
+        parts.append(vary(spans, Setting.LayerEnabled, HAS_GAPS))
     symbol = QgsLineSymbol(parts)
     symbol.setOpacity(solid.opacity())
     return symbol
-
-
-def _only_if(condition: str, part: QgsSymbolLayer) -> QgsSymbolLayer:
-    enabled = QgsProperty.fromExpression(condition)
-    part.setDataDefinedProperty(QgsSymbolLayer.Property.LayerEnabled, enabled)
-    return part

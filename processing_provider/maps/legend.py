@@ -1,16 +1,18 @@
-"""What the map, the picture and the report all say of each cluster."""
+"""What the map, the panel, the picture and the report all say of each route."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import pandas as pd
 
-from .palette import NOISE, cluster_colours
+from .palette import NOISE, QUIET, cluster_colours
 
-THINNEST_MM, THICKEST_MM = 0.3, 2.0
-ROOMY_UP_TO = 20  # routes; with more, all are drawn thinner
-LISTED = 25
+THINNEST_MM, THICKEST_MM, QUIET_MM = 0.5, 1.3, 0.35
+STRONG = 10  # routes that an eye can follow on one map
+ALL_STRONG_UP_TO = 12  # so that no map has just one or two quiet routes
 
+RouteId = int | str
 Row = tuple[str, float, str]  # a colour, a width in millimetres, and words
 
 
@@ -26,53 +28,103 @@ class Key(Protocol):
 
 @dataclass(frozen=True)
 class Entry:
-    cluster_id: int | str
+    """`width_mm` is for when the route is drawn strongly. `own_name` is the user's."""
+
+    cluster_id: RouteId
     size: int
     colour: str
     width_mm: float
+    is_strong: bool
+    own_name: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.own_name or f"Route {self.cluster_id}"
+
+    @property
+    def badge(self) -> str:
+        return self.own_name or str(self.cluster_id)
 
     @property
     def label(self) -> str:
-        return f"Route {self.cluster_id} ({trips(self.size)})"
+        return f"{self.name} ({counted(self.size, 'trip')})"
 
 
 @dataclass(frozen=True)
 class Legend:
     entries: list[Entry]
     noise: int
+    total: int
 
     @classmethod
-    def of(cls, cluster_ids: pd.Series) -> "Legend":
-        counted = cluster_ids.value_counts().sort_index()
-        sizes = dict(zip(counted.index.tolist(), counted.tolist(), strict=True))
+    def of(cls, cluster_ids: pd.Series, sizes: pd.Series | None = None) -> "Legend":
+        """From each trip's route. Give `sizes`, by route, where not every trip counts."""
+        sizes = (cluster_ids.value_counts() if sizes is None else sizes).sort_index()
+        keys = sizes.index.tolist()
         # A colour follows the id where it can, so that assigned trips match their known routes.
-        is_numbered = all(isinstance(key, int) and 0 < key <= 10_000 for key in sizes)
-        slots = list(sizes) if is_numbered else list(range(1, len(sizes) + 1))
+        is_numbered = all(isinstance(key, int) and 0 < key <= 10_000 for key in keys)
+        slots = keys if is_numbered else list(range(1, len(keys) + 1))
         colours = cluster_colours(max(slots, default=0))
-        spare = (THICKEST_MM - THINNEST_MM) * (ROOMY_UP_TO / max(len(sizes), ROOMY_UP_TO)) ** 0.25
-        largest = max(sizes.values(), default=1)
+        strong = set(sizes.nlargest(STRONG).index if len(keys) > ALL_STRONG_UP_TO else keys)
+        widths = THINNEST_MM + (THICKEST_MM - THINNEST_MM) * sizes / sizes.max()
         entries = [
-            Entry(key, size, colours[slot - 1], THINNEST_MM + spare * (size / largest) ** 0.9)
-            for slot, (key, size) in zip(slots, sizes.items(), strict=True)
+            Entry(key, size, colours[slot - 1], width, key in strong)
+            for slot, key, size, width in zip(
+                slots, keys, sizes.tolist(), widths.tolist(), strict=True
+            )
         ]
-        return cls(entries, int(cluster_ids.isna().sum()))
+        return cls(entries, int(cluster_ids.isna().sum()), len(cluster_ids) or int(sizes.sum()))
+
+    def edited(self, names: Mapping[RouteId, str], colours: Mapping[RouteId, str]) -> "Legend":
+        """A route that the user has named or coloured matters to them, so it is drawn strongly."""
+        entries = [
+            replace(
+                entry,
+                own_name=names.get(key, ""),
+                colour=colours.get(key, entry.colour),
+                is_strong=True,
+            )
+            if (key := entry.cluster_id) in names or key in colours
+            else entry
+            for entry in self.entries
+        ]
+        return replace(self, entries=entries)
+
+    def only(self, entry: Entry) -> "Legend":
+        return Legend([replace(entry, is_strong=True, width_mm=THICKEST_MM)], 0, entry.size)
+
+    @property
+    def strong(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.is_strong]
+
+    @property
+    def quiet(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.is_strong]
 
     @property
     def heading(self) -> str:
-        count, total = len(self.entries), self.noise + sum(entry.size for entry in self.entries)
-        return f"{count:,} route{'' if count == 1 else 's'} in {trips(total)}"
+        return f"{counted(len(self.entries), 'route')} in {counted(self.total, 'trip')}"
 
     @property
     def rows(self) -> list[Row]:
-        rows = [(entry.colour, entry.width_mm, entry.label) for entry in self.entries[:LISTED]]
-        if len(self.entries) > LISTED:
-            rows.append(("transparent", 0, f"and {len(self.entries) - LISTED:,} smaller"))
-        return [*rows, (NOISE, 0.2, self.noise_label)] if self.noise else rows
+        rows = [(entry.colour, entry.width_mm, entry.label) for entry in self.strong]
+        if self.quiet:
+            rows.append((QUIET, QUIET_MM, others_label(self.quiet)))
+        return [*rows, (NOISE, 0.15, self.noise_label)] if self.noise else rows
 
     @property
     def noise_label(self) -> str:
-        return f"On no route ({trips(self.noise)})"
+        return f"On no route ({counted(self.noise, 'trip')})"
+
+
+def others_label(entries: list[Entry]) -> str:
+    size = sum(entry.size for entry in entries)
+    return f"{counted(len(entries), 'smaller route')} ({counted(size, 'trip')})"
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def trips(count: int) -> str:
-    return f"{count:,} trip{'' if count == 1 else 's'}"
+    return counted(count, "trip")

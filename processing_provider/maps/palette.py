@@ -6,7 +6,9 @@ import numpy as np
 
 from ...core.arrays import Floats
 
+INK = "#222222"
 NOISE = "#7a7a7a"
+QUIET = "#9aa7b6"  # the smaller routes
 # Okabe and Ito's colours, without the yellow, which fades into a basemap.
 FIRST = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 # Linear RGB as seen with full colour vision, protanopia and deuteranopia (Machado et al. 2009).
@@ -55,6 +57,11 @@ def cluster_colours(count: int) -> tuple[str, ...]:
         colours.append("#{:02x}{:02x}{:02x}".format(*grid[nearest.argmax()]))
         nearest = np.minimum(nearest, distance_from(colours[-1]))
     return tuple(colours[index % len(colours)] for index in range(count))
+
+
+def paler(colour: str, share: float) -> str:
+    """With this share of white. Unlike transparency, it does not darken where lines pile up."""
+    return "#" + bytes(round(c + (255 - c) * share) for c in bytes.fromhex(colour[1:])).hex()
 
 
 def _as_seen(rgb: np.ndarray) -> Floats:

@@ -12,8 +12,6 @@ from qgis.core import (
     QgsFeatureRenderer,
     QgsFeatureRequest,
     QgsGraduatedSymbolRenderer,
-    QgsPalLayerSettings,
-    QgsProperty,
     QgsRendererCategory,
     QgsRendererRange,
     QgsSingleSymbolRenderer,
@@ -21,15 +19,14 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from .filled import dashed_where_filled
 from .legend import Legend
-from .palette import FIRST, NOISE, cluster_colours
-from .side_by_side import Offsets
-from .symbols import directed_line, line, marker, number_labels, show_labels
+from .palette import FIRST, INK, NOISE, cluster_colours, paler
+from .symbols import line, marker, moving, number_labels, show_labels, trip_line
 
 BLUE, RED = FIRST[:2]
 # Falls steadily in lightness, so that it reads in any kind of vision.
 LOW_TO_HIGH = ("#fdb42f", "#ed7953", "#cc4778", "#8f0da4", "#2a0593")
-ALWAYS_NUMBERED = 20  # routes; the others once the map is zoomed in
 
 
 def style(dress: Callable[..., None]) -> Callable[..., Callable[[QgsVectorLayer], None]]:
@@ -39,7 +36,7 @@ def style(dress: Callable[..., None]) -> Callable[..., Callable[[QgsVectorLayer]
 
 @style
 def trajectories(count: int, layer: QgsVectorLayer) -> None:
-    layer.setRenderer(QgsSingleSymbolRenderer(line(BLUE, 0.45, _opacity(count, 0.9))))
+    layer.setRenderer(QgsSingleSymbolRenderer(trip_symbol(BLUE, 0.45, count, dashed_in=layer)))
 
 
 @style
@@ -49,46 +46,16 @@ def backdrop(layer: QgsVectorLayer) -> None:
 
 
 @style
-def trips_by_route(legend: Legend, layer: QgsVectorLayer) -> None:
-    """Faint, as the backdrop to their routes."""
-    _by_cluster(layer, legend, 0.25, line(NOISE, 0.2, _opacity(legend.noise, 0.8)))
-    layer.setOpacity(0.55)
-    draw_in_order(layer, "cluster_id")
-
-
-@style
 def assigned(legend: Legend, layer: QgsVectorLayer) -> None:
     """Here the trips that fit no route are the news, so they are dark and on top."""
-    _by_cluster(layer, legend, 0.4, line("#222222", 0.35, _opacity(legend.noise, 0.9)))
-    draw_in_order(layer, "cluster_id IS NULL")
-
-
-@style
-def routes(legend: Legend, offsets: Offsets, layer: QgsVectorLayer) -> None:
-    """The largest are on top, and the largest of all are numbered in their own colour."""
     categories = [
-        (
-            entry.cluster_id,
-            directed_line(entry.colour, entry.width_mm, offsets.get(entry.cluster_id, 0)),
-            entry.label,
-        )
+        (entry.cluster_id, trip_symbol(entry.colour, 0.4, entry.size), entry.label)
         for entry in legend.entries
     ]
+    if legend.noise:
+        categories.append(("", trip_symbol(INK, 0.35, legend.noise), legend.noise_label))
     layer.setRenderer(categorised("cluster_id", categories))
-    draw_in_order(layer, "-cluster_id")
-    numbers = number_labels(layer, "cluster_id")
-    colours = ", ".join(f"'{entry.colour}'" for entry in legend.entries)
-    for name, expression in (
-        (QgsPalLayerSettings.Property.LineAnchorPercent, "0.15 + (cluster_id * 0.37) % 0.7"),
-        (QgsPalLayerSettings.Property.ShapeFillColor, f"array({colours})[cluster_id - 1]"),
-        (QgsPalLayerSettings.Property.Priority, "10 / sqrt(cluster_id)"),
-        (
-            QgsPalLayerSettings.Property.Show,
-            f"cluster_id <= {ALWAYS_NUMBERED} OR @map_scale < 10000",
-        ),
-    ):
-        numbers.dataDefinedProperties().setProperty(name, QgsProperty.fromExpression(expression))
-    show_labels(layer, numbers)
+    draw_in_order(layer, "cluster_id IS NULL")
 
 
 @style
@@ -130,7 +97,8 @@ def matches(ranks: pd.Series, layer: QgsVectorLayer) -> None:
     ranges = []
     for level, (before, end) in enumerate(pairwise([0, *ends])):
         text = f"Rank {end}" if end == before + 1 else f"Ranks {before + 1} to {end}"
-        symbol = line(LOW_TO_HIGH[-1 - level], 1.1 - 0.18 * level)
+        colour = LOW_TO_HIGH[-1 - level]
+        symbol = moving(trip_line(colour, 1.1 - 0.18 * level), colour)
         ranges.append(QgsRendererRange(before + 0.5, end + 0.5, symbol, text))
     layer.setRenderer(QgsGraduatedSymbolRenderer("rank", ranges))
     draw_in_order(layer, "-rank")
@@ -151,19 +119,18 @@ def hotspots(visits: pd.Series, layer: QgsVectorLayer) -> None:
     show_labels(layer, number_labels(layer, "visits"))
 
 
-def _opacity(count: int, alone: float) -> float:
-    """Many lines on one street add up, so each is fainter."""
-    return min(alone, 1) * max(min(1, (10 / max(count, 1)) ** 0.25), 0.2)
-
-
-def _by_cluster(layer: QgsVectorLayer, legend: Legend, width: float, noise: QgsSymbol) -> None:
-    categories = [
-        (entry.cluster_id, line(entry.colour, width, _opacity(entry.size, 3 * width)), entry.label)
-        for entry in legend.entries
-    ]
-    if legend.noise:
-        categories.append(("", noise, legend.noise_label))
-    layer.setRenderer(categorised("cluster_id", categories))
+def trip_symbol(
+    colour: str,
+    width: float,
+    count: int,
+    *,
+    pale: float = 0,
+    dashed_in: QgsVectorLayer | None = None,
+) -> QgsSymbol:
+    """For `count` trips. Many lines on one street add up, so each is fainter."""
+    opacity = 0.9 * max(min(1, (10 / max(count, 1)) ** 0.25), 0.2)
+    symbol = trip_line(paler(colour, pale), width, opacity)
+    return moving(symbol if dashed_in is None else dashed_where_filled(symbol, dashed_in), colour)
 
 
 def categorised(field: str, categories: Iterable[tuple[Any, QgsSymbol, str]]) -> QgsFeatureRenderer:

@@ -1,6 +1,7 @@
 """Lengths and durations as people say them."""
 
 import math
+from datetime import datetime, timedelta
 
 
 def length(metres: float) -> str:
@@ -15,6 +16,11 @@ def duration(seconds: float) -> str:
     if seconds < 90 * 60:
         return f"{seconds / 60:.0f} min"
     return f"{seconds / 3600:.1f} h" if seconds < 48 * 3600 else f"{seconds / 86400:.1f} days"
+
+
+def date(seconds: float) -> str:
+    """Of a clock given as Unix seconds. In figures, because month names depend on the locale."""
+    return (datetime.fromisoformat("1970-01-01") + timedelta(seconds=seconds)).date().isoformat()
 
 
 def round_length(at_most: float) -> tuple[float, str]:

@@ -1,52 +1,67 @@
 """The part of the world that a new map shows."""
 
-import math
-
 from qgis.core import (
+    Qgis,
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsCoordinateTransformContext,
+    QgsFeatureRequest,
     QgsRectangle,
     QgsReferencedRectangle,
     QgsVectorLayer,
 )
 
-from .details import is_routes
+from .fields import field_in, is_routes
 
 MERCATOR_LIMITS = (-180, -84, 180, 84)
-SPECK = 60  # a route is too small to see on a map this many times its size
+MOST_FRAMED = 2_000  # features; a sample stands for a larger layer
 
 
 def view_of(layers: list[QgsVectorLayer]) -> QgsReferencedRectangle:
-    """The lowest layer with a margin, in the tiles' own projection wherever that can show it."""
-    extent, crs = _main_area(layers[0], layers[-1]), layers[0].crs()
-    degrees = QgsCoordinateReferenceSystem("EPSG:4326")
-    to_degrees = QgsCoordinateTransform(crs, degrees, QgsCoordinateTransformContext())
-    if to_degrees.isValid() and not extent.isNull():
-        area = to_degrees.transformBoundingBox(extent)
+    """Where most of the trips are, with a margin. `layers` are listed from the bottom up."""
+    layers = [layer for layer in layers if layer.featureCount()] or layers
+    main = next((layer for layer in layers if _weight_field(layer)), layers[0])
+    extent = _main_area(main)
+    extent.grow(0.05 * max(extent.width(), extent.height()) or 0.001)
+    return on_tiles(QgsReferencedRectangle(extent, main.crs()))
+
+
+def on_tiles(view: QgsReferencedRectangle) -> QgsReferencedRectangle:
+    """In the tiles' own projection, wherever that can show it."""
+    degrees, tiles = (QgsCoordinateReferenceSystem(code) for code in ("EPSG:4326", "EPSG:3857"))
+    to_degrees = QgsCoordinateTransform(view.crs(), degrees, QgsCoordinateTransformContext())
+    if to_degrees.isValid() and not view.isNull():
+        area = to_degrees.transformBoundingBox(view)
         if QgsRectangle(*MERCATOR_LIMITS).contains(area):
-            crs = QgsCoordinateReferenceSystem("EPSG:3857")
-            to_map = QgsCoordinateTransform(degrees, crs, QgsCoordinateTransformContext())
-            extent = to_map.transformBoundingBox(area)
-    extent.grow(0.05 * max(extent.width(), extent.height()) or 1)
-    return QgsReferencedRectangle(extent, crs)
+            to_map = QgsCoordinateTransform(degrees, tiles, QgsCoordinateTransformContext())
+            return QgsReferencedRectangle(to_map.transformBoundingBox(area), tiles)
+    return view
 
 
-def _main_area(trips: QgsVectorLayer, top: QgsVectorLayer) -> QgsRectangle:
-    """Everything, unless trips far from home would shrink the busiest route to a speck."""
-    busiest = next(top.getFeatures(), None) if is_routes(top) else None
-    if busiest is None:
-        return trips.extent()
-    area = busiest.geometry().boundingBox()
-    reach = SPECK * _diagonal(area)
-    if _diagonal(trips.extent()) <= reach:
-        return trips.extent()
-    surroundings = area.buffered(reach / 4)
-    for trip in trips.getFeatures(surroundings):
-        if surroundings.contains(box := trip.geometry().boundingBox()):
-            area.combineExtentWith(box)
-    return area
+def _weight_field(layer: QgsVectorLayer) -> str | None:
+    """Of lines that each stand for several trips: routes and flows."""
+    if layer.geometryType() != Qgis.GeometryType.Line:
+        return None
+    return field_in(layer, "cluster_size" if is_routes(layer) else "trips")
 
 
-def _diagonal(box: QgsRectangle) -> float:
-    return math.hypot(box.width(), box.height())
+def _main_area(layer: QgsVectorLayer) -> QgsRectangle:
+    import numpy as np  # not while QGIS starts
+
+    from .framing import main_frame
+
+    if layer.geometryType() != Qgis.GeometryType.Line:
+        return layer.extent()
+    weight = _weight_field(layer)
+    request = QgsFeatureRequest().setSubsetOfAttributes([weight] if weight else [], layer.fields())
+    if (count := layer.featureCount()) > MOST_FRAMED:
+        request.setFilterFids(np.linspace(1, count, MOST_FRAMED, dtype=np.int64).tolist())
+    boxes, weights = [], []
+    for feature in layer.getFeatures(request):
+        if not (box := feature.geometry().boundingBox()).isNull():
+            boxes.append((box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()))
+            trips = feature[weight] if weight else 1
+            weights.append(trips if isinstance(trips, int) else 1)
+    if not boxes:
+        return layer.extent()
+    return QgsRectangle(*main_frame(np.array(boxes), np.array(weights)).tolist())

@@ -1,107 +1,159 @@
-"""The report of a clustering."""
+"""The report of a clustering: the answer first, and how it was reached last."""
+
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
-from ...core.arrays import Ints
-from ...core.clustering.labels import members, sample
+from ...core.clustering.labels import sample
 from ...core.clustering.result import Clustering
+from ...core.model.datetimes import as_seconds
+from ...core.model.local_time import local_starts, local_zones
+from ...core.model.tracks import Tracks
 from ...core.progress import Progress
 from ...core.similarity.measures.measure import measure_of
 from ..maps import units
-from ..maps.legend import Entry, Legend
-from ..maps.palette import NOISE
-from ..maps.side_by_side import Offsets
-from . import plots
-from .drawings import Sheet, hours_chart
+from ..maps.cards import Card, cards_of
+from ..maps.legend import STRONG, Legend, counted
+from ..maps.palette import NOISE, QUIET
+from ..maps.side_by_side import lay_out
+from .drawings import Sheet, hours_chart, times_chart
 from .page import Html, log_section, page, section, tag
 from .scores import scores_section
 
 MOST_ROUTES = 1_000
-MOST_REGIONS = 6
 NOISE_DRAWN = 500
 TRIPS_A_CARD = 15
-PIXELS_A_MM = 3
+PIXELS_A_MM = 3.5
+PRIVACY = (
+    "A map of someone's trips shows where they live and work. Before you share one, run "
+    "“Hide private places” on the recordings."
+)
 
 
 def clustering_page(
-    clustering: Clustering,
+    clustering: Clustering, legend: Legend, messages: list[tuple[int, str]], progress: Progress
+) -> str:
+    appendix = [log_section(messages), scores_section(clustering.quality), *_cut(clustering)]
+    detours = getattr(clustering, "detours", None)
+    detoured = [] if detours is None else detours.table["trajectory_id"].tolist()
+    return routes_page(clustering.tracks, clustering.routes, legend, detoured, appendix, progress)
+
+
+def routes_page(
+    trips: Tracks,
+    routes: Tracks,
     legend: Legend,
-    offsets: Offsets,
-    time_zone: str,
-    messages: list[tuple[int, str]],
+    detoured: Sequence[str],
+    appendix: list[Html],
     progress: Progress,
 ) -> str:
-    noise, *groups = members(clustering.labels)
-    entries = legend.entries[:MOST_ROUTES]
-    cards = []
-    for route, entry in enumerate(entries):
-        cards.append(_card(clustering, route, entry, groups[route], time_zone))
-        progress(route / len(entries))
+    """`detoured` holds the ids of the trips that leave their route."""
+    starts = as_seconds(local_starts(trips))
+    table = trips.table.assign(local_start=starts, duration_s=trips.end_times - trips.start_times)
+    cards = cards_of(legend, routes, table.reset_index(drop=True))
+    has_detour = trips.table["trajectory_id"].isin(detoured).to_numpy(bool)
+    drawn = []
+    for card in cards[:MOST_ROUTES]:
+        drawn.append(_card(card, trips, routes, int(has_detour[card.times.keys].sum())))
+        progress(len(drawn) / min(len(cards), MOST_ROUTES))
     notes = ["Each map shows the route, from ring to arrow, over some of its trips."]
-    if clustering.tracks.timed.any():
-        notes.append(f"The bars count departures by hour, in {time_zone}.")
-    if len(entries) < len(legend.entries):
+    if trips.timed.any():
+        zones = ", ".join(sorted(set(local_zones(trips)))[:4])
+        notes.append(
+            f"Bars count departures by the local hour ({zones}). Dots are the travel times of "
+            "whole trips."
+        )
+    if len(cards) > MOST_ROUTES:
         notes.append(f"These are the largest {MOST_ROUTES:,}; the Routes layer has them all.")
-    share = 1 - len(noise) / len(clustering.labels)
+    listed = section("Routes", tag("p", " ".join(notes)), tag("div", *drawn, class_="cards"))
     return page(
         legend.heading,
-        tag("p", f"{share:.0%} of the trips follow a route. Those that follow none are grey."),
-        *_overviews(clustering, entries, offsets, noise),
-        log_section(messages),
-        scores_section(clustering.quality),
-        *_cut(clustering),
-        *(
-            [section("Routes", tag("p", " ".join(notes)), tag("div", *cards, class_="cards"))]
-            if cards
-            else []
-        ),
+        tag("p", " ".join(_summary(legend, cards, starts, has_detour.sum())), class_="lead"),
+        *_overview(trips, routes, legend, cards),
+        *([listed] if cards else []),
+        tag("p", PRIVACY),
+        *appendix,
     )
 
 
-def _overviews(
-    clustering: Clustering, entries: list[Entry], offsets: Offsets, noise: Ints
-) -> list[Html]:
-    """One for each part of the Earth, the busiest first."""
-    tracks, routes, maps = clustering.tracks, clustering.routes, []
-    for region in pd.Series(tracks.region).value_counts().index[:MOST_REGIONS]:
-        here = np.flatnonzero(routes.region[: len(entries)] == region)
-        others = tracks.take(sample(noise[tracks.region[noise] == region], NOISE_DRAWN))
-        if not len(here) and not len(others):
-            continue
-        sheet = Sheet(routes.take(here) if len(here) else others, 1080, 680)
-        sheet.trips(others, NOISE, 0.25)
-        for route in here[::-1].tolist():
-            entry = entries[route]
-            width, offset = entry.width_mm, offsets.get(entry.cluster_id, 0)
-            sheet.route(routes, route, entry, width * PIXELS_A_MM, offset * PIXELS_A_MM)
-        maps.append(sheet.svg())
-    return maps
+def _summary(legend: Legend, cards: list[Card], starts: np.ndarray, detoured: int) -> list[str]:
+    if not cards:
+        return ["No route was taken often enough to stand out."]
+    by_size = sorted(cards, key=lambda card: -card.entry.size)
+    busiest, words = (
+        by_size[0],
+        [f"{1 - legend.noise / legend.total:.0%} of the trips follow a route."],
+    )
+    if len(cards) > STRONG:
+        share = sum(card.entry.size for card in by_size[:STRONG]) / legend.total
+        words.append(f"The {STRONG} busiest routes carry {share:.0%}.")
+    words.append(f"{busiest.entry.label} is the busiest: typically {busiest.typical}.")
+    if detoured:
+        words.append(f"{counted(detoured, 'trip')} made a detour.")
+    if not np.isnan(starts).all():
+        first, last = units.date(np.nanmin(starts)), units.date(np.nanmax(starts))
+        words.append(f"Recorded on {first}." if first == last else f"Recorded {first} to {last}.")
+    return words
 
 
-def _card(clustering: Clustering, route: int, entry: Entry, group: Ints, time_zone: str) -> Html:
-    facts = clustering.routes.table.iloc[route]
-    drawn = clustering.tracks.take(sample(group, TRIPS_A_CARD))
-    sheet = Sheet(drawn, 240, 200)
-    sheet.trips(drawn, entry.colour, 0.3)
-    sheet.route(clustering.routes, route, entry, 2.5)
-    typical = [units.length(facts["typical_length_m"])]
-    starts = clustering.tracks.t[clustering.tracks.offsets[group]]
-    starts = pd.to_datetime(starts[~np.isnan(starts)], unit="s", utc=True).tz_convert(time_zone)
-    if len(starts):
-        typical.append(units.duration(facts["typical_duration_s"]))
+def _overview(trips: Tracks, routes: Tracks, legend: Legend, cards: list[Card]) -> list[Html]:
+    """One map, of where most trips are."""
+    noise = trips.take(sample(np.flatnonzero(trips.table["cluster_id"].isna()), NOISE_DRAWN))
+    lines = routes.take([card.row for card in cards]) if cards else noise
+    weights = np.array([card.entry.size for card in cards] or [1] * len(noise), np.float64)
+    region = np.bincount(lines.region, weights).argmax()
+    is_here = lines.region == region
+    sheet = Sheet(lines.take(is_here), weights=weights[is_here])
+    is_shown = is_here & sheet.shows(lines)
+    shown = [card for card, has in zip(cards, is_shown, strict=False) if has]
+    noise = noise.take((noise.region == region) & sheet.shows(noise))
+    sheet.trips(noise, NOISE, 0.15 if cards else 0.6)
+    quiet = [card.row for card in shown if not card.entry.is_strong][:MOST_ROUTES]
+    sheet.trips(routes.take(np.array(quiet, np.int64)), QUIET, 0.8, 1.2)
+    strong, layout = [card for card in shown if card.entry.is_strong][::-1], lay_out(routes, legend)
+    for card in strong:
+        width, offset = card.entry.width_mm, layout[card.entry.cluster_id].offset_mm
+        sheet.route(routes, card.row, card.entry, width * PIXELS_A_MM, offset * PIXELS_A_MM)
+    for card in strong:
+        sheet.badge(routes, card.row, card.entry, layout[card.entry.cluster_id].badge_at)
+    key = [
+        tag("li", tag("svg", tag("path", d="M0 4h24", stroke=colour, stroke_width=pixels)), text)
+        for colour, width_mm, text in legend.rows
+        for pixels in [f"{width_mm * PIXELS_A_MM:.1f}"]
+    ]
+    if beyond := int((~is_shown).sum()):
+        key.append(tag("li", f"Beyond this map: {counted(beyond, 'route' if cards else 'trip')}"))
+    return [sheet.svg(), tag("ul", *key, class_="key")]
+
+
+def _card(card: Card, trips: Tracks, routes: Tracks, detoured: int) -> Html:
+    entry, route = card.entry, routes.take([card.row])
+    drawn = trips.take(sample(card.times.keys, TRIPS_A_CARD))
+    sheet = Sheet(route, 240, 200)
+    sheet.trips(drawn.take(drawn.region == route.region[0]), entry.colour, 0.3)
+    sheet.route(route, 0, entry, 2.5)
+    notes = [*card.notes, *([f"{detoured:,} with a detour"] if detoured else [])]
+    lines = (
+        f"Typically {card.typical}",
+        card.times.trend,
+        ", ".join(notes),
+        f"Most typical trip: {route.ids[0]}",
+    )
+    hours = card.times.hours[~np.isnan(card.times.starts)].astype(np.int64)
     return tag(
         "div",
         sheet.svg(),
         tag("h3", entry.label),
-        tag("p", f"Typically {' in '.join(typical)}"),
-        tag("p", f"Most central trip: {facts['trajectory_id']}"),
-        hours_chart(starts.hour.to_numpy(), entry.colour) if len(starts) else "",
+        *(tag("p", line) for line in lines if line),
+        hours_chart(hours, entry.colour) if len(hours) else "",
+        times_chart(card.times.whole, entry.colour) if len(card.times.whole.keys) else "",
         class_="card",
     )
 
 
 def _cut(clustering: Clustering) -> list[Html]:
+    from . import plots
+
     measure = measure_of(clustering.comparison)
     unit = "" if measure.is_sum or measure.is_share else " (m)"
     if clustering.linkage is not None and len(clustering.linkage):

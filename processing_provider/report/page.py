@@ -19,8 +19,15 @@ svg { display: block; width: 100%; }
 .map { background: #f7f7f5; border-radius: 6px; fill: none; stroke-linejoin: round;
   stroke-linecap: round; margin-bottom: .5em; }
 .map text, .hours text { fill: #444; stroke: none; }
+.map .badge rect { stroke: white; }
+.map .badge text { fill: white; font-size: 12px; font-weight: 600; text-anchor: middle; }
+.dots { stroke-width: 4; stroke-linecap: round; stroke-opacity: .6; }
+.lead { font-size: 1.1em; }
+.key { display: flex; flex-wrap: wrap; gap: .1em 1.4em; padding: 0; font-size: .9em; }
+.key li { display: flex; align-items: center; gap: .5em; }
+.key svg { width: 24px; height: 8px; flex: none; }
 .cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(230px, 1fr)); gap: 1.4em; }
-.card { content-visibility: auto; contain-intrinsic-size: auto 340px; break-inside: avoid; }
+.card { content-visibility: auto; contain-intrinsic-size: auto 400px; break-inside: avoid; }
 .card h3 { font-size: 1em; margin: 0; }
 .card p { margin: 0; font-size: .9em; color: #555; }
 .warning { color: #8a4b00; font-weight: 600; }

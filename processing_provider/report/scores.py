@@ -18,6 +18,7 @@ class Score:
         return f"{verdict} {self.meaning}".strip()
 
 
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 AGREEMENT = ((0.9, "Very close to the truth."), (0.7, "Mostly right."), (-1, "Far from the truth."))
 SCORES = {
     "clusters": Score("Routes", "The number of clusters."),
@@ -34,8 +35,8 @@ SCORES = {
     ),
     "qmeasure": Score(
         "QMeasure",
-        "The sum of the next two. Lower is tighter, but compare it only on the same trips: it also "
-        "falls as clusters get smaller.",
+        "The sum of the next two. Its size means nothing alone. Of two runs on the same trips the "
+        "lower is tighter, though it also falls as clusters get smaller.",
     ),
     "total_sse": Score("Scatter within routes", "From the squared distances within each cluster."),
     "noise_penalty": Score("Scatter of the noise", "The same, for the noise as one group."),
@@ -54,6 +55,9 @@ SCORES = {
 def figure(value: float) -> str:
     if math.isnan(value):
         return "none"
+    if 1e6 <= abs(value) < math.inf:
+        digits, power = f"{value:.1e}".split("e")
+        return f"{digits} \N{MULTIPLICATION SIGN} 10{str(int(power)).translate(RAISED)}"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 

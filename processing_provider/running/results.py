@@ -1,20 +1,18 @@
 """Writes the results that several algorithms share."""
 
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from ...core.io.write_features import line_features, place_features
 from ...core.model.tracks import Tracks
-from ..maps import styles
-from ..maps.basemap import basemap_from
+from ..maps import route_styles, styles
 from ..maps.legend import Legend
-from ..maps.picture import write_picture
-from ..maps.side_by_side import lane_offsets
+from ..maps.side_by_side import lay_out
 from .job import Job
 from .outputs import Style
+from .pictures import write_map_picture
 
 if TYPE_CHECKING:
     from ...core.cleaning.result import Cleaned
@@ -44,25 +42,16 @@ def write_findings(job: Job, cleaned: "Cleaned") -> None:
 
 
 def write_clustering(job: Job, clustering: "Clustering") -> None:
-    legend = Legend.of(clustering.tracks.table["cluster_id"])
+    trips, routes = clustering.tracks, clustering.routes
+    sizes = routes.table.set_index("cluster_id")["cluster_size"]
+    legend = Legend.of(trips.table["cluster_id"], sizes)
     job.note(clustering.comparison)
     job.note({**clustering.chosen, "clusters": len(legend.entries), "noise": legend.noise})
-    write_lines(job, clustering.tracks, styles.trips_by_route(legend))
-    offsets = lane_offsets(clustering.routes, legend)
-    style = styles.routes(legend, offsets)
-    job.write("ROUTES", partial(line_features, clustering.routes), style, on_map=True)
+    write_lines(job, trips, route_styles.trips_by_route(legend))
+    style = route_styles.routes(legend, lay_out(routes, legend))
+    job.write("ROUTES", partial(line_features, routes), style, on_map=True)
     if job.values["REPORT"]:
         from ..report.clusters import clustering_page
 
-        job.write_page(
-            partial(clustering_page, clustering, legend, offsets, job.values["TIME_ZONE"])
-        )
-    if job.values["PICTURE"]:
-        job.write_file("PICTURE", lambda path: _draw(job, legend, path))
-
-
-def _draw(job: Job, legend: Legend, path: Path) -> None:
-    layers = [layer.open() for name, layer in job.outputs.map_layers().items() if name != "STOPS"]
-    # OpenStreetMap serves tiles to people who look at them, not to scripts.
-    basemap = basemap_from(job.values) if job.values["TILE_URL"] else None
-    write_picture(layers, legend, basemap, job.feedback, path)
+        job.write_page(partial(clustering_page, clustering, legend))
+    write_map_picture(job, legend)

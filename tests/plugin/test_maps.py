@@ -16,7 +16,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor, QImage
 from qgis_helpers import column, headless_results, memory_layer, opened, parallel_lines, run
 
-from trajlab.processing_provider.maps.palette import NOISE, cluster_colours
+from trajlab.processing_provider.maps.palette import cluster_colours
 
 MARKUP = '<img src=x onerror="alert(1)">[% 1 + 1 %]'
 
@@ -37,13 +37,13 @@ def test_clusters_open_in_colours_with_sizes_and_grey_noise(data, output, tmp_pa
         f"Route {n} ({ids.count(n)} trips)" for n in (1, 2, 3, 4)
     ]
     assert len({each.symbol().color().name() for each in routes}) == 4
-    assert noise.symbol().color().name() == NOISE
+    assert noise.symbol().color().saturation() == 0
     assert renderer.orderByEnabled()
 
 
 def test_routes_are_thicker_by_size_and_show_their_direction(data):
     layer = opened(data["routes"])
-    drawn = layer.renderer().categories()
+    drawn = layer.renderer().rootRule().children()
     symbols = [each.symbol().symbolLayer(0).subSymbol() for each in drawn]
     widths = [symbol.symbolLayer(1).width() for symbol in symbols]
     assert widths == sorted(widths, reverse=True) and widths[0] > widths[-1]
@@ -149,7 +149,7 @@ def test_the_chicago_shuttles_become_routes_and_a_project(tmp_path):
     assert result["POINTS_IN"] == 118_360
     assert result["NOISE"] <= 0.3 * opened(files["OUTPUT"]).featureCount()
     routes = opened(files["ROUTES"])
-    assert len(routes.renderer().categories()) == result["CLUSTERS"]
+    assert routes.featureCount() == result["CLUSTERS"]
     assert files["PROJECT"].is_file()
 
 
