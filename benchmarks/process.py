@@ -10,9 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.io.features import Features
-from ..processing_provider.layers.columns import storable
-from ..processing_provider.layers.destination import Place
-from ..processing_provider.layers.geopackage import GeoPackageWriter
+from ..core.io.writers import saving
 
 # A child's peak memory starts at its parent's, so a small process in between asks for it.
 MEASURE = """
@@ -82,8 +80,6 @@ def cancel(name: str, after: float, **parameters: object) -> str:
 
 def save(features: Features, path: Path) -> Path:
     """As a GeoPackage, to be a benchmark's input."""
-    table = storable(features.attributes)
-    writer = GeoPackageWriter(Place(path), table, features)
-    writer.add(table, features.wkb)
-    writer.close()
+    path.unlink(missing_ok=True)
+    saving.save(features, path)
     return path

@@ -11,7 +11,6 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProject,
-    QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction
@@ -20,6 +19,7 @@ from ..processing_provider.maps.desktop import on_layer_added
 from ..processing_provider.running.algorithm import ICONS
 from ..processing_provider.setup import packages
 from ..processing_provider.setup.install_offer import offer_to_install
+from .preselection import recordings_layer
 
 TITLE = "&TrajLab"
 
@@ -48,10 +48,8 @@ class Menu:
         return action
 
     def _find_routes(self) -> None:
-        layer = self._iface.activeLayer()
-        kinds = (Qgis.GeometryType.Point, Qgis.GeometryType.Line)
-        is_usable = isinstance(layer, QgsVectorLayer) and layer.geometryType() in kinds
-        given = {"INPUT": layer} if is_usable else {}
+        layer = recordings_layer(self._iface.activeLayer())
+        given = {} if layer is None else {"INPUT": layer}
         processing.createAlgorithmDialog("trajlab:findroutes", given).show()
 
     def _load_sample(self) -> None:

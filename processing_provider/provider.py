@@ -3,11 +3,12 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from . import algorithms
-from .examples import example_models
+from .examples import ExampleModel, example_models
+from .layers.destination import offered_suffixes
 from .running.algorithm import ICONS, Described
 from .setup.install import Install
 
@@ -24,6 +25,16 @@ ALGORITHMS: list[type[Described]] = [*_declared(), Install]
 
 
 class Provider(QgsProcessingProvider):
+    def __init__(self) -> None:
+        super().__init__()
+        QgsApplication.processingRegistry().providerAdded.connect(self._complete_models)
+
+    def _complete_models(self) -> None:
+        """A model learns its outputs from its steps, which it finds only once we are registered."""
+        for each in self.algorithms():
+            if isinstance(each, ExampleModel):
+                each.fromFile(each.sourceFilePath())
+
     def id(self) -> str:
         return "trajlab"
 
@@ -35,6 +46,12 @@ class Provider(QgsProcessingProvider):
 
     def svgIconPath(self) -> str:
         return str(ICONS / "start.svg")
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return offered_suffixes(for_tables=False)
+
+    def supportedOutputTableExtensions(self) -> list[str]:
+        return offered_suffixes(for_tables=True)
 
     def loadAlgorithms(self) -> None:
         for algorithm in ALGORITHMS:

@@ -1,7 +1,9 @@
 """Attribute values between QGIS, Arrow and pandas."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -20,6 +22,7 @@ ARROW_TYPES = {
     Kind.QTime: pa.time32("ms"),
     Kind.QByteArray: pa.binary(),
 }
+_as_json = partial(json.dumps, ensure_ascii=False, default=str)
 FROM_QT: dict[type, Callable[[Any], Any]] = {
     QVariant: lambda null: None,
     QDate: lambda date: date.toPyDate() if date.isValid() else None,
@@ -27,8 +30,9 @@ FROM_QT: dict[type, Callable[[Any], Any]] = {
     # As text, so that a time which names no zone is not taken for this computer's local time.
     QDateTime: lambda moment: moment.toString(ISO) or None,
     QByteArray: bytes,
-    list: str,
-    dict: str,
+    # QGIS unpacks text that is JSON, such as the settings on routes in a GeoJSON file.
+    list: _as_json,
+    dict: _as_json,
 }
 
 
@@ -51,26 +55,6 @@ def to_pandas(column: pa.ChunkedArray, field: QgsField) -> pd.Series:
                 return column.cast(moments).to_pandas()
     nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
     return column.to_pandas(types_mapper=nullable.get if column.null_count else None)
-
-
-def storable(attributes: pd.DataFrame) -> pa.Table:
-    """The columns in the few types that every QGIS format holds."""
-    table = pa.Table.from_pandas(attributes, preserve_index=False)
-    columns = [column.cast(_storable_type(column.type), safe=False) for column in table.columns]
-    return pa.table(columns, names=table.column_names)
-
-
-def _storable_type(kind: pa.DataType) -> pa.DataType:
-    if pa.types.is_timestamp(kind):
-        return pa.timestamp("ms", "UTC" if kind.tz else None)
-    for is_such, storable_kind in (
-        (pa.types.is_integer, pa.int64()),
-        (pa.types.is_floating, pa.float64()),
-        (pa.types.is_time, pa.time32("ms")),
-    ):
-        if is_such(kind):
-            return storable_kind
-    return kind if kind in ARROW_TYPES.values() else pa.string()
 
 
 def fields_of(table: pa.Table) -> QgsFields:

@@ -1,25 +1,24 @@
-"""Where an output goes: guarding the inputs against it, and taking it back after a failure."""
+"""Where an output goes, and guarding the inputs and the other outputs against it."""
 
+import os
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from osgeo import gdal
 from qgis.core import (
     QgsDataSourceUri,
-    QgsProcessingContext,
+    QgsMapLayer,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
-    QgsProperty,
+    QgsProviderRegistry,
     QgsVectorFileWriter,
 )
 
 from ...core.errors import InputError, LimitError
-from ...core.memory import require_memory
+from ...core.io.writers.formats import FORMATS, Format, files_of, format_of, table_name
 
-WITH_MEASURES = (".gpkg", ".shp", ".fgb", ".sqlite", ".gdb")
 # What a row of two ids and two numbers takes.
 ROW_BYTES_IN_FILE, ROW_BYTES_IN_MEMORY = 60, 450
 
@@ -32,64 +31,74 @@ class Place:
     table: str | None = None
 
     def overlaps(self, other: "Place") -> bool:
-        if self.path.exists() and other.path.exists():
-            is_same_file = self.path.samefile(other.path)
-        else:
-            is_same_file = self.path.resolve() == other.path.resolve()
-        if self.table is None or other.table is None:
-            return is_same_file
-        return is_same_file and self.table.lower() == other.table.lower()
+        ours, theirs = files_of(self.path), files_of(other.path)
+        if not any(_is_same_file(one, another) for one in ours for another in theirs):
+            return False
+        if self.table is None or other.table is None or not self.format.is_database:
+            return True
+        return self.table.lower() == other.table.lower()
 
     @property
     def uri(self) -> str:
         return str(self.path) if self.table is None else f"{self.path}|layername={self.table}"
 
     @property
-    def is_geopackage(self) -> bool:
-        return self.path.suffix.lower() == ".gpkg"
-
-    @property
-    def holds_times(self) -> bool:
-        return self.path.suffix.lower() in WITH_MEASURES
+    def format(self) -> Format:
+        return format_of(self.path)
 
     @property
     def is_temporary(self) -> bool:
         return self.path.is_relative_to(QgsProcessingUtils.tempFolder())
 
-    def remove(self) -> None:
-        if self.table is not None:
-            with gdal.ExceptionMgr(), gdal.OpenEx(str(self.path), gdal.OF_UPDATE) as dataset:
-                dataset.DeleteLayer(self.table)
-        elif self.path.suffix.lower() == ".shp":
-            QgsVectorFileWriter.deleteShapeFile(str(self.path))
-        else:
-            # A journal left beside a database would be applied to the next one of its name.
-            for ending in ("", "-wal", "-shm"):
-                Path(f"{self.path}{ending}").unlink(missing_ok=True)
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    """Letter case aside, as on Windows and macOS, and as GDAL finds a Shapefile's parts."""
+    if os.path.realpath(one).casefold() == os.path.realpath(other).casefold():
+        return True
+    return one.exists() and other.exists() and one.samefile(other)
 
 
-def place_of(value: Any, context: QgsProcessingContext, default_suffix: str) -> Place | None:
+def place_of(address: str, default_suffix: str) -> Place | None:
     """The file that a destination names. None for a temporary layer or a database server."""
-    if isinstance(value, QgsProcessingOutputLayerDefinition):
-        value = value.sink
-    if isinstance(value, QgsProperty):
-        value = value.valueAsString(context.expressionContext())[0]
-    provider, colon, rest = value.partition(":")
+    provider, colon, rest = address.partition(":")
     if provider == "ogr" and (uri := QgsDataSourceUri(rest)).database():
-        return Place(Path(uri.database()), uri.table() or None)
-    if provider == "ogr":
-        value = rest
-    elif value == "TEMPORARY_OUTPUT" or (colon and len(provider) > 1 and provider.isalnum()):
+        path, table = uri.database(), uri.table()
+    elif is_temporary_layer(address) or (
+        colon and len(provider) > 1 and provider.isalnum() and provider != "ogr"
+    ):
         return None
-    path, _, table = value.partition("|layername=")
-    if not QgsVectorFileWriter.driverForExtension(Path(path).suffix) and default_suffix:
+    else:
+        path, _, table = address.removeprefix("ogr:").partition("|layername=")
+    suffix = Path(path).suffix.lower()
+    if suffix == ".shp":
+        path = path[: -len(suffix)] + suffix  # as GDAL does
+    elif not (format_of(Path(path)).driver or QgsVectorFileWriter.driverForExtension(suffix)):
         path += default_suffix  # as QGIS does
-    return Place(Path(path), table or None)
+    is_named = table and format_of(Path(path)).is_database
+    return Place(Path(path), table_name(Path(path), table) if is_named else table or None)
 
 
-def check_places(inputs: Iterable[Place], outputs: dict[str, Place]) -> None:
-    """Before any work is done: each output has somewhere to go, and overwrites nothing in use."""
-    taken = [("an input", place) for place in inputs]
+def is_temporary_layer(address: str) -> bool:
+    return address in ("", "TEMPORARY_OUTPUT") or address.startswith("memory:")
+
+
+def is_appending(given: Any) -> bool:
+    return isinstance(given, QgsProcessingOutputLayerDefinition) and given.useRemapping()
+
+
+def place_of_layer(layer: QgsMapLayer) -> Place | None:
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    return Place(Path(parts["path"]), parts.get("layerName") or None) if parts.get("path") else None
+
+
+def offered_suffixes(*, for_tables: bool) -> list[str]:
+    fitting = (suffix for suffix, form in FORMATS.items() if form.holds_tables or not for_tables)
+    return [suffix[1:] for suffix in fitting if QgsVectorFileWriter.driverForExtension(suffix)]
+
+
+def check_places(in_use: Iterable[tuple[str, Place]], outputs: dict[str, Place]) -> None:
+    """No output overwrites another, or a place that is in use as something."""
+    taken = list(in_use)
     for name, place in outputs.items():
         if not place.path.parent.is_dir():
             raise InputError(f"The folder for {name}, {place.path.parent}, does not exist.")
@@ -103,10 +112,15 @@ def check_places(inputs: Iterable[Place], outputs: dict[str, Place]) -> None:
 
 def check_room(place: Place | None, alternative: str, rows: int, written: int) -> None:
     """Refuse a table of `rows`, some already `written`, that the disk or memory cannot take."""
+    from ...core.io.writers.saving import require_fit
+    from ...core.memory import require_memory
+
     job = f"A table of {rows:,} rows"
-    if place is None:
+    if place is None or place.format.is_buffered:
         # Twice over for one that is still growing, so that it stops well before memory ends.
         needed = max(rows - written, written) * ROW_BYTES_IN_MEMORY
-        require_memory(needed, job, f"Save it to a file. {alternative}")
-    elif (rows - written) * ROW_BYTES_IN_FILE > shutil.disk_usage(place.path.parent).free:
-        raise LimitError(f"{job} does not fit on the disk of {place.path}. {alternative}")
+        require_memory(needed, job, f"Save it as a GeoPackage or CSV. {alternative}")
+    if place is not None:
+        require_fit(place.path, rows=rows)
+        if (rows - written) * ROW_BYTES_IN_FILE > shutil.disk_usage(place.path.parent).free:
+            raise LimitError(f"{job} does not fit on the disk of {place.path}. {alternative}")

@@ -19,6 +19,7 @@ from qgis.core import (
 )
 
 from ...core.io.settings import RECORDING_SUFFIXES
+from ...core.io.writers.formats import format_of
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Origin:
     features: QgsProcessingFeatureSource = None  # None for a recording given by its path
     provider: str | None = None
     crs: str | None = None
+    layer_id: str = ""
     is_whole_file: bool = True  # no selection, filter, edit or added field stands in between
 
     @property
@@ -42,7 +44,11 @@ class Origin:
         if self.features is None:
             return True
         if self.is_gpx:
-            return self.is_whole_file and self.table not in ("route", "routes", "route_points")
+            # A dragged file brings its empty layers too, and a dialog may pick one of those.
+            is_routes = self.table in ("route", "routes", "route_points")
+            return self.is_whole_file and not (
+                is_routes and next(self.features.getFeatures(), None)
+            )
         is_bare_table = (
             self.provider == "ogr" and self.features.wkbType() == Qgis.WkbType.NoGeometry
         )
@@ -104,17 +110,25 @@ def layer_origin(
     )
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     path, table = Path(parts["path"]) if parts.get("path") else None, parts.get("layerName") or None
-    if path and path.suffix.lower() == ".gpkg" and not table and not parts.get("layerId"):
-        tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(path))
-        table = next((each.name() for each in tables if each.layerNumber() == 0), None)
+    if path and not table and not parts.get("layerId"):
+        table = first_table(path)
     return Origin(
         path=path,
         table=table,
         features=features,
+        layer_id=layer.id(),
         provider=layer.providerType(),
         crs=crs_text(features.sourceCrs()),
         is_whole_file=not is_restricted and _mirrors_its_file(layer, parts),
     )
+
+
+def first_table(path: Path) -> str | None:
+    """The one that a database's bare path stands for."""
+    if not format_of(path).is_database:
+        return None
+    tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(path))
+    return next((each.name() for each in tables if each.layerNumber() == 0), None)
 
 
 def _is_open(path: str, context: QgsProcessingContext) -> bool:

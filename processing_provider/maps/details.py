@@ -1,7 +1,5 @@
 """What every result layer gets besides its symbols: aliases, a map tip and time."""
 
-from pathlib import Path
-
 from qgis.core import Qgis, QgsVectorLayer
 
 ALIASES = {
@@ -51,15 +49,6 @@ def describe_fields(layer: QgsVectorLayer) -> None:
 
 def is_routes(layer: QgsVectorLayer) -> bool:
     return layer.fields().indexOf("spread") >= 0
-
-
-def save_style(layer: QgsVectorLayer, path: Path) -> None:
-    """As the default, so that the file opens styled."""
-    if path.suffix.lower() != ".gpkg":
-        layer.saveNamedStyle(str(path.with_suffix(".qml")))
-        return
-    save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # V2 came in 3.44
-    save("TrajLab", "", True, "")
 
 
 def _tip_line(name: str, is_number: bool) -> str:

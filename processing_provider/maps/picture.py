@@ -1,4 +1,4 @@
-"""The map as a PNG, with a legend and a scale bar."""
+"""The map as a picture, with a legend and a scale bar."""
 
 from pathlib import Path
 
@@ -13,26 +13,24 @@ from qgis.core import (
     QgsPointXY,
     QgsProcessingFeedback,
 )
-from qgis.PyQt.QtCore import QEventLoop, QRectF, QSize, Qt
-from qgis.PyQt.QtGui import QColor, QFont, QImage, QPainter, QPen
+from qgis.PyQt.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSize, QSizeF, Qt
+from qgis.PyQt.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter, QPen
 
 from ...core.errors import Cancelled, TrajLabError
 from .basemap import Basemap
-from .legend import Legend
-from .palette import NOISE
+from .legend import Key
 from .units import round_length
 from .view import view_of
 
 # Pixels
 MAP_WIDTH, PANEL_WIDTH, HEIGHT, MARGIN, ROW = 1400, 330, 1100, 22, 32
 DPI = 130
-LISTED = (HEIGHT - 2 * MARGIN) // ROW - 6
 INK = QColor("#222222")
 
 
 def write_picture(
     layers: list[QgsMapLayer],
-    legend: Legend,
+    key: Key,
     basemap: Basemap | None,
     feedback: QgsProcessingFeedback,
     path: Path,
@@ -55,17 +53,33 @@ def write_picture(
     picture = QImage(MAP_WIDTH + PANEL_WIDTH, HEIGHT, QImage.Format.Format_RGB32)
     picture.fill(QColor("#f6f6f4"))
     drawn = _render(settings, feedback)
-    painter = QPainter(picture)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.drawImage(0, 0, drawn)
-    _draw_legend(painter, legend)
-    _draw_scale(painter, settings)
-    if basemap is not None:
-        corner = QRectF(0, HEIGHT - ROW, MAP_WIDTH - 8, ROW)
-        _write(painter, corner, basemap.credit, align=Qt.AlignmentFlag.AlignRight)
-    painter.end()
-    if not picture.save(str(path), "PNG", 70):
-        raise TrajLabError(f"Could not write {path}.")
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.drawImage(0, 0, drawn)
+        _draw_legend(painter, key)
+        _draw_scale(painter, settings)
+        if basemap is not None:
+            corner = QRectF(0, HEIGHT - ROW, MAP_WIDTH - 8, ROW)
+            _write(painter, corner, basemap.credit, align=Qt.AlignmentFlag.AlignRight)
+    save_picture(picture, path)
+
+
+def save_picture(picture: QImage, path: Path) -> None:
+    """In the format of its suffix. Through memory, since Qt does not report every failed write."""
+    content, kind = QBuffer(), path.suffix[1:].upper()
+    content.open(QBuffer.OpenModeFlag.WriteOnly)
+    if kind == "PDF":
+        page = QPdfWriter(content)
+        page.setResolution(DPI)
+        page.setPageSize(QPageSize(QSizeF(picture.size()) / DPI, QPageSize.Unit.Inch))
+        page.setPageMargins(QMarginsF())
+        painter = QPainter(page)
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        painter.drawImage(0, 0, picture)
+        painter.end()
+    elif not picture.save(content, kind, 70 if kind == "PNG" else 92):
+        raise TrajLabError(f"This QGIS cannot write {kind} pictures. Save as PNG.")
+    path.write_bytes(content.data().data())
 
 
 def _render(settings: QgsMapSettings, feedback: QgsProcessingFeedback) -> QImage:
@@ -81,15 +95,10 @@ def _render(settings: QgsMapSettings, feedback: QgsProcessingFeedback) -> QImage
     return job.renderedImage()
 
 
-def _draw_legend(painter: QPainter, legend: Legend) -> None:
-    left, count = MAP_WIDTH + MARGIN, len(legend.entries)
-    _write(painter, QRectF(left, MARGIN, PANEL_WIDTH, ROW), legend.heading, is_bold=True)
-    rows = [(entry.colour, entry.width_mm, entry.label) for entry in legend.entries[:LISTED]]
-    if count > LISTED:
-        rows.append(("transparent", 0, f"and {count - LISTED:,} smaller"))
-    if legend.noise:
-        rows.append((NOISE, 0.2, legend.noise_label))
-    for index, (colour, width_mm, text) in enumerate(rows):
+def _draw_legend(painter: QPainter, key: Key) -> None:
+    left = MAP_WIDTH + MARGIN
+    _write(painter, QRectF(left, MARGIN, PANEL_WIDTH, ROW), key.heading, is_bold=True)
+    for index, (colour, width_mm, text) in enumerate(key.rows):
         top = MARGIN + (index + 1.4) * ROW
         painter.setPen(QPen(QColor(colour), width_mm * DPI / 25.4, cap=Qt.PenCapStyle.RoundCap))
         painter.drawLine(left + 4, round(top + ROW / 2), left + 40, round(top + ROW / 2))

@@ -8,6 +8,7 @@ from typing import Any
 
 from qgis.core import (
     Qgis,
+    QgsCoordinateReferenceSystem,
     QgsProcessingContext,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterCrs,
@@ -26,13 +27,14 @@ from qgis.core import (
 
 from ...core.errors import InputError
 from ..layers.origin import crs_text, layer_origin, origin_of
+from . import typed
+from .typed import Values, plain_value
 
 LINES = Qgis.ProcessingSourceType.VectorLine
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
 TABLE = Qgis.ProcessingSourceType.Vector
 
-Values = dict[str, Any]
 Reader = Callable[[QgsProcessingParameterDefinition, Values, QgsProcessingContext], Any]
 
 
@@ -57,15 +59,19 @@ class Parameter:
 
     def value(self, given: Values, context: QgsProcessingContext) -> Any:
         """As the core takes it; None if it was left empty and has no default."""
-        definition = self.definition()
-        if self.read is None or (is_empty(given, self.name) and definition.defaultValue() is None):
+        definition, value = self.definition(), plain_value(given, self.name, context)
+        if self.read is None or (value is None and definition.defaultValue() is None):
             return None
+        if value is None:
+            given = {self.name: definition.defaultValue()}
         return self.read(definition, given, context)
 
 
-def is_empty(given: Values, name: str) -> bool:
-    # NULL, which dialogs and models pass, equals None.
-    return given.get(name) in (None, "", [])
+def _typed(parse: Callable[[str, Any], Any]) -> Reader:
+    def read(definition: Any, given: Values, context: QgsProcessingContext) -> Any:
+        return parse(definition.name(), plain_value(given, definition.name(), context))
+
+    return read
 
 
 def advanced(*parameters: Parameter) -> tuple[Parameter, ...]:
@@ -80,33 +86,19 @@ def number(name: str, label: str, help: str, default: float | None = None) -> Pa
         optional=default is None,
         minValue=0,
     )
-    return Parameter(
-        name,
-        label,
-        help,
-        declare,
-        QgsProcessingParameters.parameterAsDouble,
-        is_chosen=default is None,
-    )
+    return Parameter(name, label, help, declare, _typed(typed.as_number), is_chosen=default is None)
 
 
 def count(name: str, label: str, help: str, default: int | None = None) -> Parameter:
     declare = partial(
         QgsProcessingParameterNumber, defaultValue=default, optional=default is None, minValue=1
     )
-    return Parameter(
-        name,
-        label,
-        help,
-        declare,
-        QgsProcessingParameters.parameterAsInt,
-        is_chosen=default is None,
-    )
+    return Parameter(name, label, help, declare, _typed(typed.as_count), is_chosen=default is None)
 
 
 def switch(name: str, label: str, help: str, default: bool) -> Parameter:
     declare = partial(QgsProcessingParameterBoolean, defaultValue=default)
-    return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsBoolean)
+    return Parameter(name, label, help, declare, _typed(typed.as_switch))
 
 
 def text(name: str, label: str, help: str, default: str | None = None) -> Parameter:
@@ -116,15 +108,7 @@ def text(name: str, label: str, help: str, default: str | None = None) -> Parame
 
 def numbers(name: str, label: str, help: str) -> Parameter:
     """Several, typed as one line of text."""
-
-    def read(*arguments: Any) -> list[float]:
-        typed = QgsProcessingParameters.parameterAsString(*arguments)
-        try:
-            return [float(word) for word in re.split(r"[,;\s]+", typed) if word]
-        except ValueError:
-            raise InputError(f"{name} takes numbers such as 3, 5, 10, not {typed}.") from None
-
-    return replace(text(name, label, help), read=read)
+    return replace(text(name, label, help), read=_typed(typed.as_numbers))
 
 
 def choice(name: str, label: str, help: str, options: Sequence[str]) -> Parameter:
@@ -133,11 +117,7 @@ def choice(name: str, label: str, help: str, options: Sequence[str]) -> Paramete
     declare = partial(
         QgsProcessingParameterEnum, options=names, defaultValue=names[0], usesStaticStrings=True
     )
-
-    def read(*arguments: Any) -> str:
-        return QgsProcessingParameters.parameterAsEnumString(*arguments).lower()
-
-    return Parameter(name, label, help, declare, read)
+    return Parameter(name, label, help, declare, _typed(partial(typed.as_choice, names)))
 
 
 def field(name: str, label: str, help: str, parent: str = "INPUT") -> Parameter:
@@ -146,8 +126,12 @@ def field(name: str, label: str, help: str, parent: str = "INPUT") -> Parameter:
 
 
 def crs(name: str, label: str, help: str) -> Parameter:
-    def read(*arguments: Any) -> str | None:
-        return crs_text(QgsProcessingParameters.parameterAsCrs(*arguments))
+    def read(definition: Any, given: Values, context: QgsProcessingContext) -> str | None:
+        known = crs_text(QgsProcessingParameters.parameterAsCrs(definition, given, context))
+        value = plain_value(given, name, context)
+        if known is None and not isinstance(value, QgsCoordinateReferenceSystem):  # left blank
+            raise InputError(f"{name} {value} is not known. Give a code such as EPSG:32616.")
+        return known
 
     return Parameter(name, label, help, partial(QgsProcessingParameterCrs, optional=True), read)
 
@@ -156,11 +140,13 @@ def source(
     name: str,
     label: str,
     help: str,
-    kinds: Sequence[Qgis.ProcessingSourceType] = (LINES, POINTS),
+    kinds: Sequence[Qgis.ProcessingSourceType] = (TABLE,),
     *,
     optional: bool = False,
 ) -> Parameter:
-    declare = partial(QgsProcessingParameterFeatureSource, types=list(kinds), optional=optional)
+    # Beside any other kind, `TABLE` would hide the tables from the drop-down.
+    types = [TABLE] if TABLE in kinds else list(kinds)
+    declare = partial(QgsProcessingParameterFeatureSource, types=types, optional=optional)
     return Parameter(name, label, help, declare, origin_of)
 
 
@@ -183,11 +169,7 @@ def files(name: str, label: str, help: str) -> Parameter:
         layerType=Qgis.ProcessingSourceType.File,
         optional=True,
     )
-
-    def read(definition: Any, given: Values, context: QgsProcessingContext) -> list[str]:
-        return QgsProcessingParameters.parameterAsFileList(definition, given[name], context)
-
-    return Parameter(name, label, help, declare, read)
+    return Parameter(name, label, help, declare, _typed(typed.as_paths))
 
 
 def folder(name: str, label: str, help: str) -> Parameter:
@@ -225,4 +207,12 @@ def file_output(name: str, label: str, help: str, kind: str, *, ticked: bool = F
         optional=True,
         createByDefault=ticked,
     )
-    return Parameter(name, label, help, declare, QgsProcessingParameters.parameterAsFileOutput)
+    suffixes = re.findall(r"\*(\.\w+)", kind)
+
+    def read(*arguments: Any) -> str:
+        path = QgsProcessingParameters.parameterAsFileOutput(*arguments)
+        if not path.lower().endswith(tuple(suffixes)):
+            raise InputError(f"{name} must end in {' or '.join(suffixes)}, which {path} does not.")
+        return path
+
+    return Parameter(name, label, help, declare, read)

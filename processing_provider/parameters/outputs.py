@@ -31,7 +31,12 @@ BASEMAP = advanced(
 TRAJECTORIES = sink("OUTPUT", "Trajectories", "One line a trip, with its times as M values.")
 STOPS = sink("STOPS", "Stops", "One point a stop, with its times.", POINTS, level=1)
 REMOVED = sink("REMOVED", "Removed points", "Each point taken out, with the reason.", POINTS)
-_REPORT = ("REPORT", "Report", "One HTML page that needs no connection.", "HTML files (*.html)")
+_REPORT = (
+    "REPORT",
+    "Report",
+    "One HTML page that needs no connection.",
+    "HTML files (*.html *.htm)",
+)
 OFFERED_REPORT = file_output(*_REPORT, ticked=True)
 CLUSTER_OUTPUTS = (
     sink(
@@ -51,9 +56,14 @@ CLUSTER_OUTPUTS = (
         "QGIS project",
         "The styled results over the basemap. Results that are not saved to a file of their own "
         "are packed inside it.",
-        "QGIS projects (*.qgz)",
+        "QGIS projects (*.qgz *.qgs)",
     ),
-    file_output("PICTURE", "Map picture", "The map with its legend.", "PNG files (*.png)"),
+    file_output(
+        "PICTURE",
+        "Map picture",
+        "The map with its legend.",
+        "PNG files (*.png);;JPEG files (*.jpg *.jpeg);;PDF files (*.pdf)",
+    ),
 )
 
 # Numbers for models

@@ -15,18 +15,24 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ...core.errors import Cancelled, TrajLabError
+from ...core.errors import Cancelled, InputError, TrajLabError
 from ..layers.origin import recording_at
 from ..parameters import outputs
 from ..parameters.kinds import Parameter, Values
 from ..setup import packages
 from ..setup.install_offer import offer_to_install
+from .destinations import Destinations
+from .unused import unused
 from .worker import Worker
 
 if TYPE_CHECKING:
     from .job import Job
 
 ICONS = Path(__file__).parents[2] / "icons"
+# A property of a result's layer: the algorithm's id, and that of its input layer.
+MADE_BY = "trajlab/made_by"
+# The types of parameter whose values are checked here, with a better message than QGIS has.
+TYPED = ("number", "boolean", "enum", "crs", "multilayer")
 # The Toolbox sorts groups by name.
 GROUPS = {
     "start": "1 Start here",
@@ -100,17 +106,21 @@ class Algorithm(Described):
         """Read, call the core, write. Runs on the job's own thread."""
         raise NotImplementedError
 
+    def draws(self, name: str) -> bool:
+        return any(each.name == name and each.is_map_layer for each in self.PARAMETERS)
+
     def checkParameterValues(
         self, given: Values, context: QgsProcessingContext
     ) -> tuple[bool, str]:
-        for definition in self.parameterDefinitions():
-            # QGIS would refuse a recording that only the core can open.
-            if definition.type() == "source" and recording_at(given.get(definition.name())):
-                given = {
-                    **given,
-                    definition.name(): QgsVectorLayer("Point?crs=EPSG:4326", "", "memory"),
-                }
-        return super().checkParameterValues(given, context)
+        left = dict(given)
+        for parameter in self.PARAMETERS:
+            if self.parameterDefinition(parameter.name).type() in TYPED:
+                try:
+                    parameter.value(given, context)
+                except InputError as error:
+                    return False, str(error)
+                left.pop(parameter.name, None)
+        return super().checkParameterValues(with_recordings_opened(self, left), context)
 
     def prepareAlgorithm(
         self, given: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
@@ -123,7 +133,8 @@ class Algorithm(Described):
                 raise packages.refusal(missing)
             self._values = {each.name: each.value(given, context) for each in self.PARAMETERS}
             self._values["THREADS"] = max(context.maximumThreads(), 0) or None
-        except (TrajLabError, QgsProcessingException) as error:
+            self._destinations = Destinations.of(self, given, self._values, context)
+        except (TrajLabError, QgsProcessingException, OSError) as error:
             self._refusal = error  # raised here, it would reach a script without its text
         return True
 
@@ -134,12 +145,15 @@ class Algorithm(Described):
         with explained():
             if self._refusal is not None:
                 raise self._refusal
+            for warning in unused(self, given, self._values, context):
+                feedback.pushWarning(warning)
             job_class, outputs_class = Worker(feedback).run(_import_machinery)
-            self._outputs = outputs_class(self, given, context)
+            self._outputs = outputs_class(self, self._destinations, given, context)
             job = job_class(self._values, self._outputs, worker, feedback)
             try:
-                self._outputs.check(self._values)
+                self._outputs.stage()
                 results = worker.run(lambda: job.run(self.work))
+                self._outputs.put_in_place(feedback)
             except BaseException:
                 self._outputs.discard()
                 self._release()
@@ -154,13 +168,10 @@ class Algorithm(Described):
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
         from ..maps.basemap import basemap_from
-        from ..maps.project import write_project
 
-        basemap = basemap_from(self._values)
-        self._outputs.apply_styles(context, basemap)
-        if self._values.get("PROJECT"):
-            with explained():
-                write_project(self._values["PROJECT"], self._outputs.map_layers().values(), basemap)
+        origin = self._values.get("INPUT")
+        for layer in self._outputs.apply_styles(context, basemap_from(self._values)):
+            layer.setCustomProperty(MADE_BY, [self.ID, origin.layer_id if origin else ""])
         self._release()
         return {}
 
@@ -168,6 +179,15 @@ class Algorithm(Described):
         """Let go of QGIS's objects now. They hold files open, and a job may outlive its run."""
         self._values.clear()
         self._outputs.release()
+
+
+def with_recordings_opened(algorithm: QgsProcessingAlgorithm, given: Values) -> Values:
+    """For QGIS's check, which would refuse a recording that only the core can open."""
+    return given | {
+        each.name(): QgsVectorLayer("Point?crs=EPSG:4326", "", "memory")
+        for each in algorithm.parameterDefinitions()
+        if each.type() == "source" and recording_at(given.get(each.name()))
+    }
 
 
 def _import_machinery() -> tuple[Any, Any]:

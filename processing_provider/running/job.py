@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,20 +14,24 @@ from typing import Any
 import pandas as pd
 from qgis.core import QgsProcessingFeedback
 
-from ...core.errors import InputError
+from ...core.blocks import slices
+from ...core.errors import InputError, TrajLabError
 from ...core.io.features import Features
 from ...core.io.files import read, read_gpx_tracks
 from ...core.io.read_features import from_features, places_from
 from ...core.io.settings import Reading
-from ...core.io.write_features import without_nan
+from ...core.io.writers.fitting import Fitted, fit
+from ...core.io.writers.saving import write
 from ...core.jit import announce_compiling
 from ...core.model.tracks import Tracks
 from ...core.progress import Progress
 from ...core.similarity.settings import Comparison, Computing
-from ..layers.columns import storable
-from ..layers.destination import check_room
+from ..layers.destination import Place, check_room
 from ..layers.origin import Origin
 from ..layers.reading import read_layer
+from ..layers.sink import ROWS_A_STEP
+from ..maps.basemap import basemap_from
+from ..maps.project import write_project
 from ..parameters.kinds import Values
 from .outputs import Outputs, Style
 from .worker import Worker
@@ -48,12 +52,17 @@ class Job:
         self.messages: Messages = []
         self.progress = Progress(worker.advance, self._log)
         self._done = 0.0
+        self._held: list[tuple[str, list[Fitted], Style | None]] = []
         self._seconds: dict[str, float] = defaultdict(float)
 
     def run(self, work: Callable[["Job"], None]) -> Values:
-        with announce_compiling(Progress(log=lambda _, text: self._say(logging.INFO, text))):
-            work(self)
-        self.results["PROJECT"] = self.values.get("PROJECT")
+        try:
+            with announce_compiling(Progress(log=lambda _, text: self._say(logging.INFO, text))):
+                work(self)
+            self._finish()
+        except BaseException:
+            self.outputs.discard_files()  # after Cancel, Windows lets go of them only now
+            raise
         spent = ", ".join(f"{kind} {seconds:.2f} s" for kind, seconds in self._seconds.items())
         self._say(logging.INFO, f"Time spent: {spent}.")
         return self.results | {name: layer.uri for name, layer in self.outputs.layers.items()}
@@ -72,7 +81,9 @@ class Job:
 
     def comparing(self, *settings: Any) -> Values:
         """The keywords of a job that compares, with those of its own parameters."""
-        return self.keywords(Comparison, Computing, *settings)
+        keywords = self.keywords(Comparison, Computing, *settings)
+        keywords.pop("time_zone", None)  # the parameter is for reading; the tracks know their hours
+        return keywords
 
     def note(self, numbers: Values | Comparison) -> None:
         """Hand chosen settings and scores on to models."""
@@ -102,6 +113,8 @@ class Job:
                 if not key.endswith("_field") or value in present
             }
         with self.phase("Reading", 0.25, "reading") as progress:
+            if name != "INPUT":
+                progress = replace(progress, log=self._log_unless_unused)
             if name == "INPUT" and (files := self._files()):
                 return read(files, progress=progress, **reading)
             if origin.path and origin.is_recording:
@@ -140,22 +153,18 @@ class Job:
     ) -> None:
         """Write a layer if it was asked for, or if it is `on_map` and a map was."""
         place = self.outputs.sinks.get(name)
-        has_own_file = place is not None and not place.is_temporary and place.holds_times
+        has_own_file = name in self.outputs.staged and place and _serves_a_map(place)
         is_mapped = bool(self.values.get("PROJECT") or self.values.get("PICTURE"))
-        targets = [self.outputs.create] if self.wants(name) else []
-        if is_mapped and (on_map or self.wants(name)) and not has_own_file:
-            targets.append(self.outputs.create_for_map)
-        if not targets:
+        needs_copy = is_mapped and (on_map or self.wants(name)) and not has_own_file
+        if not (needs_copy or self.wants(name)):
             return
-        with self.phase(f"Writing: {self.outputs.titles[name]}", 0.6, "writing") as progress:
+        with self.phase(f"Writing: {self.outputs.titles[name]}", 0.4, "writing") as progress:
             features = make(progress.part(0, 0.3))
-            for create in targets:
-                self._pour(name, create, [features], style, progress.part(0.3, 1))
-        if features.geometry_type.endswith("M") and place is not None and not place.holds_times:
-            self.progress.warn(
-                f"{place.path.name} cannot hold the time of each point, so later steps will see "
-                "untimed lines. Save as a GeoPackage to keep the times."
-            )
+            if self.wants(name):
+                self._write(name, [features], style, progress.part(0.3, 1))
+            if needs_copy and features.wkb is not None:
+                copy = self.in_qgis(self.outputs.begin_map_copy, name, style)
+                write([features], copy.path, None, progress.part(0.3, 1))
 
     def write_stream(self, stream: Stream, rows: int | None, alternative: str) -> None:
         """Write `OUTPUT` block by block, as it is computed. There is at least one block."""
@@ -173,15 +182,16 @@ class Job:
                 yield block
                 began, written = time.perf_counter(), written + len(block.attributes)
 
-        with self.phase("Comparing and writing", 1, "writing") as progress:
+        with self.phase(
+            "Comparing and writing", 0.9 if "OUTPUT" in self.outputs.staged else 0.2, "writing"
+        ) as progress:
             blocks = watched(stream(progress))
-            self._pour("OUTPUT", self.outputs.create, blocks, None, progress.part(0, 0))
+            self._write("OUTPUT", blocks, None, progress.part(0, 0))
 
     def write_file(self, name: str, write: Callable[[Path], object]) -> None:
         if path := self.values.get(name):
-            with self.phase(f"Writing the {name.lower()}", 0.5, "writing"):
-                self.in_qgis(self.outputs.begin_file, path)
-                self.in_qgis(write, Path(path))
+            with self.phase(f"Writing the {name.lower()}", 0.5, "writing"), _naming(Path(path)):
+                self.in_qgis(write, self.outputs.staged[name])
             self.results[name] = path
 
     def write_page(self, make: Callable[[Messages, Progress], str], name: str = "REPORT") -> None:
@@ -192,28 +202,45 @@ class Job:
             page = make(self.messages, progress)
         self.write_file(name, lambda path: path.write_text(page, encoding="utf-8"))
 
-    def _pour(
-        self,
-        name: str,
-        create: Callable[..., Any],
-        blocks: Iterable[Features],
-        style: Style | None,
-        progress: Progress,
+    def _write(
+        self, name: str, blocks: Iterable[Features], style: Style | None, progress: Progress
     ) -> None:
-        writer = None
-        for block in blocks:
-            table = storable(block.attributes)
-            if writer is None:
-                writer = self.in_qgis(create, name, table, block, style)
-            if not writer.holds_nan:
-                block = without_nan(block)
-            for start in range(0, len(table), writer.rows_a_step):
-                rows = slice(start, start + writer.rows_a_step)
-                self.in_qgis(
-                    writer.add, table[rows], None if block.wkb is None else block.wkb[rows]
-                )
-                progress(start / len(table))
-        self.in_qgis(self.outputs.close)
+        place, blocks = self.outputs.sinks[name], iter(blocks)
+        if place is None or name not in self.outputs.staged:
+            # A sink cannot be taken back, so it waits until everything else has succeeded.
+            fitted = [
+                fit(each, place.path, progress) if place else Fitted.of(each) for each in blocks
+            ]
+            self._held.append((name, fitted, style))
+            return
+        first = next(blocks)
+        staged = self.in_qgis(self.outputs.begin_file, name, place, first.geometry_type, style)
+        with _naming(place.path):
+            write(chain([first], blocks), staged.path, staged.table, progress)
+
+    def _finish(self) -> None:
+        with self.phase("Saving the styles", 0.05, "writing"):
+            self.in_qgis(self.outputs.save_styles, self.feedback.pushWarning)
+        self.write_file("PROJECT", self._write_project)
+        for done, (name, blocks, style) in enumerate(self._held):
+            share = 1 / (len(self._held) - done)
+            with self.phase(f"Writing: {self.outputs.titles[name]}", share, "writing") as progress:
+                self._pour(name, blocks, style, progress)
+
+    def _write_project(self, staged: Path) -> None:
+        layers, path = self.outputs.map_layers().values(), Path(self.values["PROJECT"])
+        write_project(layers, basemap_from(self.values), path, staged)
+
+    def _pour(
+        self, name: str, blocks: list[Fitted], style: Style | None, progress: Progress
+    ) -> None:
+        self.in_qgis(self.outputs.begin_sink, name, blocks[0], style)
+        for index, block in enumerate(blocks):
+            part = progress.part(index / len(blocks), (index + 1) / len(blocks))
+            for rows in slices(len(block), part, ROWS_A_STEP):
+                self.in_qgis(self.outputs.add_to_sink, block.part(rows))
+        self.in_qgis(self.outputs.close_sink)
+        blocks.clear()
 
     def _files(self) -> list[str]:
         paths = list(filter(None, [*(self.values.get("FILES") or []), self.values.get("FOLDER")]))
@@ -223,6 +250,10 @@ class Job:
             raise InputError("Both a layer and files were given. Empty INPUT, or FILES and FOLDER.")
         return paths
 
+    def _log_unless_unused(self, level: int, text: str) -> None:
+        if "has no effect" not in text:
+            self._log(level, text)
+
     def _log(self, level: int, text: str) -> None:
         self.messages.append((level, text))
         self._say(level, text)
@@ -231,3 +262,17 @@ class Job:
         self.in_qgis(
             self.feedback.pushWarning if level >= logging.WARNING else self.feedback.pushInfo, text
         )
+
+
+def _serves_a_map(place: Place) -> bool:
+    """Whether a project may point to it: it lasts, and QGIS opens it whole."""
+    form = place.format
+    return form.holds_times and form.is_styled and not form.is_sheet and not place.is_temporary
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TrajLabError(f"Could not write {path}: {error.strerror or error}.") from None

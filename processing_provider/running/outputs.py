@@ -1,147 +1,183 @@
-"""The outputs of one run: created as the job asks, styled at its end, removed if it fails."""
+"""The outputs of one run: staged as the job writes them, then put in place together, or dropped."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
 from qgis.core import (
     QgsCoordinateReferenceSystem,
-    QgsProcessingAlgorithm,
+    QgsFeatureSink,
+    QgsFeedback,
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
-    QgsProcessingParameterFeatureSink,
     QgsProcessingUtils,
     QgsVectorLayer,
     QgsWkbTypes,
 )
 
-from ...core.io.features import Features
+from ...core.io.writers.fitting import DEGREES, Fitted
+from ...core.io.writers.formats import holds_database, table_name
+from ...core.io.writers.staging import Staging
 from ..layers.columns import fields_of
-from ..layers.destination import Place, check_places, place_of
-from ..layers.geopackage import GeoPackageWriter
-from ..layers.origin import Origin, recording_at
-from ..layers.sink import SinkWriter
+from ..layers.database import end_logging, merging, tables_of
+from ..layers.destination import Place, is_appending, place_of_layer
+from ..layers.sink import add_features
+from ..layers.style_files import save_style
 from ..maps.basemap import Basemap
 from ..maps.desktop import mark_results
-from ..maps.details import describe_fields, save_style
-from ..parameters.kinds import Values, is_empty
+from ..maps.details import describe_fields
+from ..parameters.kinds import Values
+from .destinations import Destinations
 
-Writer = SinkWriter | GeoPackageWriter
+if TYPE_CHECKING:
+    from .algorithm import Algorithm
+
 Style = Callable[[QgsVectorLayer], None]
 
 
 @dataclass(frozen=True)
 class Written:
+    """A layer in a file, which is `staged` until the run has succeeded, or else in a sink."""
+
     uri: str
-    place: Place | None
     title: str
     style: Style | None
+    place: Place | None = None
+    staged: Place | None = None
 
     def dress(self, layer: QgsVectorLayer) -> QgsVectorLayer:
         describe_fields(layer)
-        if self.style is not None:
+        is_whole = self.place is None or self.place.format.is_styled
+        if self.style is not None and is_whole and layer.isSpatial():
             self.style(layer)
         return layer
 
     def open(self) -> QgsVectorLayer:
         """A styled layer of its own, apart from the one that Processing holds."""
         options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-        return self.dress(QgsVectorLayer(self.uri, self.title, "ogr", options))
+        uri = self.staged.uri if self.staged else self.uri
+        return self.dress(QgsVectorLayer(uri, self.title, "ogr", options))
 
 
 class Outputs:
-    """Used on QGIS's threads only."""
+    """Used on QGIS's threads only. Refuses, when it is made, what it could not write."""
 
     def __init__(
-        self, algorithm: QgsProcessingAlgorithm, given: Values, context: QgsProcessingContext
+        self,
+        algorithm: "Algorithm",
+        destinations: Destinations,
+        given: Values,
+        context: QgsProcessingContext,
     ) -> None:
         self._algorithm, self._given, self._context = algorithm, given, context
-        self._writer: Writer | None = None
-        self._closes_into: Place | None = None
-        self._made: list[Place] = []
-        self.layers: dict[str, Written] = {}
-        self.on_map: dict[str, Written] = {}
-        self.titles = {each.name(): each.description() for each in algorithm.parameterDefinitions()}
+        self.sinks, self._files = destinations.sinks, destinations.files
+        self.titles = {each.name: each.label for each in algorithm.PARAMETERS}
         # From the bottom of the map to its top.
         self._stack = [each.name for each in sorted(algorithm.PARAMETERS, key=lambda p: p.level)]
-        self._files = [
-            each.name()
-            for each in algorithm.destinationParameterDefinitions()
-            if not isinstance(each, QgsProcessingParameterFeatureSink)
-        ]
-        self.sinks = {
-            sink.name(): place_of(given[sink.name()], context, f".{sink.defaultFileExtension()}")
-            for sink in algorithm.destinationParameterDefinitions()
-            if isinstance(sink, QgsProcessingParameterFeatureSink)
-            and not is_empty(given, sink.name())
+        self.layers: dict[str, Written] = {}
+        self._on_map: dict[str, Written] = {}
+        self._sink: QgsFeatureSink = None
+        self._staging = Staging()
+        self.staged: dict[str, Path] = {}
+
+    def stage(self) -> None:
+        """Before the work starts, so that a place that cannot be written is refused at once."""
+        for name, place in (self.sinks | self._files).items():
+            if place and not (is_appending(self._given.get(name)) or _is_added_sheet(place)):
+                self.staged[name] = self._staging.beside(place.path)
+
+    def begin_file(self, name: str, place: Place, kind: str, style: Style | None) -> Place:
+        """Where to write the layer that goes to `place`."""
+        if place.format.is_database:
+            table = table_name(place.path, place.table)
+            shares_file = holds_database(place.path) and set(tables_of(place.path)) - {table}
+            # QGIS finds a table without geometry in an SQLite file only by its name.
+            is_named = shares_file or (place.format.driver, kind) == ("SQLite", "None")
+            place = replace(place, table=table) if is_named else place
+            staged = Place(self.staged[name], table)
+        else:
+            staged, place = Place(self.staged[name], place.table), Place(place.path)
+        uri = place.uri
+        if place.format.driver == "GPX":  # QGIS would open its waypoints in any case
+            place = replace(place, table="waypoints" if kind == "Point" else "tracks")
+        self.layers[name] = Written(uri, self.titles[name], style, place, staged)
+        return staged
+
+    def begin_map_copy(self, name: str, style: Style | None) -> Place:
+        """A temporary file for a layer that the map needs and that has none to be drawn from."""
+        place = Place(Path(QgsProcessingUtils.generateTempFilename(f"{name.lower()}.gpkg")))
+        self._on_map[name] = Written(place.uri, self.titles[name], style, place)
+        return place
+
+    def begin_sink(self, name: str, like: Fitted, style: Style | None) -> None:
+        kind = QgsWkbTypes.parseType(like.geometry_type.replace("None", "NoGeometry"))
+        crs = QgsCoordinateReferenceSystem(like.crs or "")
+        given = self._given | {name: self._given.get(name) or "memory:"}
+        self._sink, uri = self._algorithm.parameterAsSink(
+            given, name, self._context, fields_of(like.table), kind, crs
+        )
+        self.layers[name] = Written(uri, self.titles[name], style)
+
+    def add_to_sink(self, part: Fitted) -> None:
+        add_features(self._sink, part)
+
+    def close_sink(self) -> None:
+        self._sink = None  # QGIS closes it with the last reference
+
+    def map_layers(self) -> dict[str, Written]:
+        """From the bottom up."""
+        layers = self.layers | self._on_map
+        return {
+            name: layers[name]
+            for name in self._stack
+            if name in layers and layers[name].place and self._algorithm.draws(name)
         }
 
-    def check(self, values: Values) -> None:
-        places = {name: place for name, place in self.sinks.items() if place}
-        places |= {name: Place(Path(values[name])) for name in self._files if values.get(name)}
-        origins = [value for value in values.values() if isinstance(value, Origin)]
-        inputs = [Place(origin.path, origin.table) for origin in origins if origin.path]
-        inputs += [Place(Path(path)) for path in values.get("FILES") or []]
-        if values.get("FOLDER"):
-            folder = Path(values["FOLDER"]).resolve()
-            within = [
-                place for place in places.values() if place.path.resolve().is_relative_to(folder)
-            ]
-            inputs += [place for place in within if recording_at(str(place.path))]
-        check_places(inputs, places)
+    def save_styles(self, say: Callable[[str], None]) -> None:
+        """In the files, for whoever opens them."""
+        planned = [place.path for place in self.sinks.values() if place]
+        pages = [place.path for place in self._files.values()]
+        for name, written in self.layers.items():
+            place, staged = written.place, written.staged
+            if place and staged and place.format.is_styled and self._algorithm.draws(name):
+                save_style(written.open(), staged.path, place.path, planned, pages, say)
+                if place.format.is_database:
+                    end_logging(staged.path)
 
-    def create(self, name: str, table: pa.Table, like: Features, style: Style | None) -> Writer:
-        place, given = self.sinks[name], self._given[name]
-        definition = given if isinstance(given, QgsProcessingOutputLayerDefinition) else None
-        is_appending = definition is not None and definition.useRemapping()
-        if place is not None and place.is_geopackage and not is_appending:
-            uri, self._writer = place.uri, GeoPackageWriter(place, table, like)
-            self._closes_into = place
-            if definition is not None and definition.destinationProject is not None:
-                title = definition.destinationName or self.titles[name]
-                details = QgsProcessingContext.LayerDetails(
-                    title, definition.destinationProject, name
-                )
-                self._context.addLayerToLoadOnCompletion(uri, details)
-        else:
-            kind = QgsWkbTypes.parseType(like.geometry_type.replace("None", "NoGeometry"))
-            crs = QgsCoordinateReferenceSystem(like.crs or "")
-            sink, uri = self._algorithm.parameterAsSink(
-                self._given, name, self._context, fields_of(table), kind, crs
+    def put_in_place(self, feedback: QgsFeedback) -> None:
+        """A database is changed in a transaction, which ends once every file has its place."""
+        databases = {
+            written.staged.path: written.place.path
+            for written in self.layers.values()
+            if written.staged and written.place and holds_database(written.place.path)
+        }
+        with ExitStack() as transactions:
+            for staged, path in databases.items():
+                transactions.enter_context(merging(staged, path, feedback))
+            with self._staging.placing():
+                transactions.close()
+        for name, written in self.layers.items():
+            self._load_if_asked(name, written)
+
+    def _load_if_asked(self, name: str, written: Written) -> None:
+        given: Any = self._given.get(name)
+        uri = written.place.uri if written.place else written.uri
+        is_asked = (
+            isinstance(given, QgsProcessingOutputLayerDefinition) and given.destinationProject
+        )
+        if written.place and is_asked:
+            title = given.destinationName or written.title
+            details = QgsProcessingContext.LayerDetails(
+                title, given.destinationProject, name, QgsProcessingUtils.LayerHint.Vector
             )
-            self._writer = SinkWriter(sink, place)
-            if place is not None and not is_appending:
-                self._made.append(place)
-        self.layers[name] = Written(uri, place, self.titles[name], style)
+            self._context.addLayerToLoadOnCompletion(uri, details)
         if self._context.willLoadLayerOnCompletion(uri):
             self._context.layerToLoadOnCompletionDetails(uri).layerSortKey = self._stack.index(name)
-        return self._writer
-
-    def create_for_map(
-        self, name: str, table: pa.Table, like: Features, style: Style | None
-    ) -> Writer:
-        """A temporary copy of a layer that the map needs and that has no file to be read from."""
-        place = Place(Path(QgsProcessingUtils.generateTempFilename(f"{name.lower()}.gpkg")))
-        self.on_map[name] = Written(place.uri, place, self.titles[name], style)
-        self._writer, self._closes_into = GeoPackageWriter(place, table, like), place
-        return self._writer
-
-    def close(self) -> None:
-        if self._writer is not None:
-            self._writer.close()
-        if self._closes_into is not None:
-            self._made.append(self._closes_into)
-        self._writer = self._closes_into = None
-
-    def begin_file(self, path: str) -> None:
-        self._made.append(Place(Path(path)))
 
     def discard(self) -> None:
-        if self._writer is not None:
-            self._writer.abandon()
-        for place in self._made:
-            place.remove()
+        self._staging.discard()
         # The dialog loads a failed run's layers too.
         ours = {written.uri for written in self.layers.values()}
         to_load = self._context.layersToLoadOnCompletion()
@@ -149,29 +185,42 @@ class Outputs:
             {uri: to_load[uri] for uri in to_load.keys() - ours}
         )
 
-    def release(self) -> None:
-        del self._algorithm, self._given, self._context, self._writer
+    def discard_files(self) -> None:
+        """From any thread."""
+        self._staging.discard()
 
-    def apply_styles(self, context: QgsProcessingContext, basemap: Basemap | None) -> None:
-        """On the layers that Processing will load, and in their files for whoever opens them."""
+    def release(self) -> None:
+        del self._algorithm, self._given, self._context, self._sink
+
+    def apply_styles(
+        self, context: QgsProcessingContext, basemap: Basemap | None
+    ) -> list[QgsVectorLayer]:
+        """On the main thread, to the layers that Processing will load or the project shows."""
+        _reload([place for place in self.sinks.values() if place], context)
         styled = []
         for written in (self.layers[name] for name in self._stack if name in self.layers):
-            if written.place is not None and written.place.table is not None:
-                _forget_tables(written.place.path, context)
-            if layer := QgsProcessingUtils.mapLayerFromString(written.uri, context):
+            uri = written.place.uri if written.place else written.uri
+            # A file that stayed open for nobody could not be deleted or replaced on Windows.
+            is_wanted = context.willLoadLayerOnCompletion(uri)
+            if layer := QgsProcessingUtils.mapLayerFromString(uri, context, is_wanted):
+                if written.place and written.place.format.is_sheet and not layer.crs().isValid():
+                    layer.setCrs(QgsCoordinateReferenceSystem(DEGREES))
                 styled.append(written.dress(layer))
-                if written.place in self._made and layer.isSpatial():
-                    save_style(layer, written.place.path)
         mark_results([layer for layer in styled if layer.isSpatial()], basemap)
-
-    def map_layers(self) -> dict[str, Written]:
-        """From the bottom up."""
-        layers = self.layers | self.on_map
-        return {name: layers[name] for name in self._stack if name in layers}
+        return styled
 
 
-def _forget_tables(path: Path, context: QgsProcessingContext) -> None:
-    """While QGIS has a GeoPackage open, it goes by the tables that it found on opening it."""
-    for layer in context.temporaryLayerStore().mapLayers().values():
-        if layer.source().startswith(str(path)):
+def _is_added_sheet(place: Place) -> bool:
+    """Such as one of a workbook, whose others only QGIS can keep."""
+    return place.table is not None and not place.format.is_database and place.path.exists()
+
+
+def _reload(places: list[Place], context: QgsProcessingContext) -> None:
+    """QGIS goes by the fields, the tables and the file that it found on opening a layer."""
+    stores = (context.temporaryLayerStore(), context.project())
+    for layer in (each for store in stores if store for each in store.mapLayers().values()):
+        shown = place_of_layer(layer) if isinstance(layer, QgsVectorLayer) else None
+        if shown and any(Place(shown.path).overlaps(place) for place in places):
             layer.reload()
+            layer.updateExtents()
+            layer.triggerRepaint()

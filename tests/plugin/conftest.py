@@ -1,4 +1,5 @@
 import pytest
+from qgis.core import QgsProject
 from qgis_helpers import run
 from tile_server import TileServer
 
@@ -34,6 +35,12 @@ def data(qgis, city, tmp_path_factory):
         STOPS=paths["stops"],
     )
     return paths
+
+
+@pytest.fixture
+def project():
+    yield QgsProject.instance()
+    QgsProject.instance().clear()
 
 
 @pytest.fixture

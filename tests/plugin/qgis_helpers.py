@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pytest
 from qgis.core import (
     NULL,
     QgsApplication,
@@ -10,7 +11,10 @@ from qgis.core import (
     QgsGeometry,
     QgsProcessingAlgRunnerTask,
     QgsProcessingContext,
+    QgsProcessingException,
     QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
     QgsProject,
     QgsVectorLayer,
 )
@@ -27,9 +31,38 @@ def run(name, feedback=None, **parameters):
     return processing.run(f"trajlab:{name}", {"OUTPUT": "memory:", **parameters}, feedback=feedback)
 
 
-def run_headless(name, env=None, **parameters):
+def refusal(name, **parameters):
+    with pytest.raises(QgsProcessingException) as raised:
+        run(name, **parameters)
+    assert "Traceback" not in str(raised.value)
+    return str(raised.value)
+
+
+def loaded_by(name, outputs, **parameters):
+    """The layers that the dialog would load, by the name of their output."""
+    project = QgsProject()
+    given = {key: QgsProcessingOutputLayerDefinition(to, project) for key, to in outputs.items()}
+    task = Task(name, **parameters, **given).wait()
+    assert task.succeeded, task.feedback.textLog()
+    return {
+        details.outputName: task.context.takeResultLayer(
+            QgsProcessingUtils.mapLayerFromString(uri, task.context).id()
+        )
+        for uri, details in task.context.layersToLoadOnCompletion().items()
+    }
+
+
+def table(path, name):
+    return f"ogr:dbname='{path}' table=\"{name}\" (geom)"
+
+
+def headless_command(name, **parameters):
     arguments = [f"{key}={value}" for key, value in parameters.items()]
-    command = ["qgis_process", "--json", "run", f"trajlab:{name}", "--", *arguments]
+    return ["qgis_process", "--json", "run", f"trajlab:{name}", "--", *arguments]
+
+
+def run_headless(name, env=None, **parameters):
+    command = headless_command(name, **parameters)
     return subprocess.run(command, capture_output=True, text=True, env=env, check=False)
 
 

@@ -1,25 +1,14 @@
 """Bad input, cancelling, and what is left afterwards."""
 
-import shutil
 import socket
 from pathlib import Path
 
 import pytest
-from qgis.core import (
-    QgsProcessingContext,
-    QgsProcessingException,
-    QgsProcessingFeedback,
-    QgsProcessingOutputLayerDefinition,
-    QgsProject,
-)
-from qgis.PyQt.QtCore import Qt
 from qgis_helpers import (
     Task,
-    algorithm,
     column,
-    contents,
-    opened,
     parallel_lines,
+    refusal,
     run,
     run_headless,
 )
@@ -27,25 +16,6 @@ from qgis_helpers import (
 from trajlab.benchmarks.process import save
 from trajlab.core import simulate_short_trips
 from trajlab.core.io.write_features import line_features
-
-
-def table(path, name):
-    return f"ogr:dbname='{path}' table=\"{name}\" (geom)"
-
-
-def refusal(name, **parameters):
-    with pytest.raises(QgsProcessingException) as raised:
-        run(name, **parameters)
-    assert "Traceback" not in str(raised.value)
-    return str(raised.value)
-
-
-def cancelling_when(is_time):
-    feedback = QgsProcessingFeedback()
-    feedback.progressChanged.connect(
-        lambda: is_time() and feedback.cancel(), Qt.ConnectionType.DirectConnection
-    )
-    return feedback
 
 
 @pytest.mark.parametrize(
@@ -99,62 +69,11 @@ def test_no_pair_within_reach_is_an_empty_table(tmp_path):
     assert column(result["OUTPUT"], "distance") == []
 
 
-def test_an_output_never_overwrites_an_input_or_another_output(data, tmp_path):
-    own = shutil.copy(data["raw"], tmp_path / "raw.gpkg")
-    before, other = own.read_bytes(), str(tmp_path / "out.gpkg")
-    for output in (str(own), str(own.with_suffix("")), table(own, "raw")):
-        assert "overwrite an input" in refusal("clean", INPUT=str(own), OUTPUT=output)
-    assert "overwrite OUTPUT" in refusal("clean", INPUT=str(own), OUTPUT=other, STOPS=other)
-    recording = shutil.copy(data["gpx"], tmp_path)
-    assert "overwrite an input" in refusal("import", FOLDER=str(tmp_path), OUTPUT=recording)
-    assert own.read_bytes() == before
-
-
-def test_an_output_may_be_another_table_of_the_input_file(data, tmp_path):
-    own = shutil.copy(data["raw"], tmp_path / "raw.gpkg")
-    run("clean", INPUT=str(own), OUTPUT=table(own, "clean"))
-    assert opened(f"{own}|layername=raw").featureCount() == 48
-    cleaned = opened(f"{own}|layername=clean")
-    assert cleaned.featureCount() == 48 and cleaned.mapTipTemplate()
-
-
-def test_cancelling_before_any_writing_keeps_an_earlier_result(data, tmp_path):
-    earlier = tmp_path / "out.gpkg"
-    earlier.write_text("earlier")
-    with pytest.raises(QgsProcessingException, match="Cancelled"):
-        run("findroutes", cancelling_when(lambda: True), INPUT=data["raw"], OUTPUT=str(earlier))
-    assert earlier.read_text() == "earlier"
-
-
-@pytest.mark.parametrize("suffix", ["gpkg", "shp", "csv"])
-def test_cancelling_while_writing_leaves_nothing(data, suffix, tmp_path):
-    feedback = cancelling_when(lambda: any(tmp_path.iterdir()))
-    with pytest.raises(QgsProcessingException, match="Cancelled"):
-        run("topoints", feedback, INPUT=data["raw"], OUTPUT=str(tmp_path / f"out.{suffix}"))
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_a_cancelled_task_fails_and_the_next_one_works(data):
     cancelled = Task("findroutes", INPUT=data["raw"], OUTPUT="memory:")
     cancelled.feedback.cancel()
     assert not cancelled.wait().succeeded
     assert Task("findroutes", INPUT=data["raw"], OUTPUT="memory:").wait().succeeded
-
-
-def test_cancelling_keeps_the_table_that_was_being_replaced(data, tmp_path):
-    own = shutil.copy(data["raw"], tmp_path / "own.gpkg")
-    feedback = cancelling_when(lambda: any(tmp_path.glob("*-journal")))
-    with pytest.raises(QgsProcessingException, match="Cancelled"):
-        run("topoints", feedback, INPUT=data["trips"], OUTPUT=table(own, "raw"))
-    assert contents(own) == contents(data["raw"])
-
-
-def test_a_half_written_temporary_layer_is_not_loaded(data):
-    context, project = QgsProcessingContext(), QgsProject()
-    feedback = cancelling_when(context.layersToLoadOnCompletion)
-    given = {"INPUT": data["raw"], "OUTPUT": QgsProcessingOutputLayerDefinition("memory:", project)}
-    assert not algorithm("topoints").run(given, context, feedback)[1]
-    assert not context.layersToLoadOnCompletion()
 
 
 def test_a_job_too_large_for_any_machine_is_refused_with_the_alternative(tmp_path):

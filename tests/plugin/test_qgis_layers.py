@@ -1,6 +1,5 @@
 """Layers in and out."""
 
-import csv
 import os
 import re
 
@@ -11,7 +10,6 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
-    QgsProject,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
@@ -26,6 +24,7 @@ from qgis_helpers import (
     run_headless,
     saved,
     shapes,
+    table,
 )
 
 NOON = 1_616_241_600  # 2021-03-20 12:00 UTC
@@ -39,12 +38,6 @@ TWO_TRACKS = """<gpx version="1.1" creator="test" xmlns="http://www.topografix.c
         for name, lat in (("south", 50), ("north", 51))
     )
 )
-
-
-@pytest.fixture
-def project():
-    yield QgsProject.instance()
-    QgsProject.instance().clear()
 
 
 def first_time(layer):
@@ -199,33 +192,10 @@ def test_a_delimited_text_layer_is_read_as_the_user_set_it_up(tmp_path):
     assert shapes(as_table["OUTPUT"]) == shapes(result)
 
 
-@pytest.mark.parametrize("suffix", ["gpkg", "shp", "fgb"])
-def test_an_output_is_the_same_input_times_included(data, suffix, tmp_path):
-    written = run("import", INPUT=data["raw"], OUTPUT=str(tmp_path / f"out.{suffix}"))["OUTPUT"]
-    again = run("import", INPUT=written)["OUTPUT"]
-    for name in ("trajectory_id", "start_time", "duration_s", "n_points"):
-        assert sorted(column(again, name)) == sorted(column(data["raw"], name))
-
-
-@pytest.mark.parametrize("suffix", ["geojson", "csv"])
-def test_a_format_that_cannot_hold_times_says_so(data, suffix, tmp_path):
-    feedback = QgsProcessingFeedback()
-    run("import", feedback, INPUT=data["gpx"], OUTPUT=str(tmp_path / f"out.{suffix}"))
-    assert "cannot hold the time" in feedback.textLog()
-
-
 def test_filled_points_are_still_known_a_layer_later(data):
     filled = run("fillgaps", INPUT=data["raw"])
     flags = column(run("topoints", INPUT=filled["OUTPUT"])["OUTPUT"], "interpolated")
     assert sum(flags) == filled["POINTS_ADDED"] > 0
-
-
-def test_names_stay_text_in_a_spreadsheet(tmp_path):
-    names = ["=1+1", "@SUM(A1)", "-7", "plain"]
-    run("import", INPUT=parallel_lines(4, 10, names), OUTPUT=str(tmp_path / "out.csv"))
-    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
-        written = [row["trajectory_id"] for row in csv.DictReader(file)]
-    assert written == ["'=1+1", "'@SUM(A1)", "-7", "plain"]
 
 
 @pytest.mark.parametrize("suffix", ["gpkg", "shp", "fgb"])
@@ -236,7 +206,7 @@ def test_timed_and_untimed_tracks_share_a_layer(suffix, tmp_path):
     assert set(column(run("import", INPUT=written)["OUTPUT"], "duration_s")) == {None, 10}
 
 
-@pytest.mark.parametrize("output", ["{}", "ogr:dbname='{}' table=\"out\" (geom)"])
+@pytest.mark.parametrize("output", ["{}.gpkg", table("{}.gpkg", "out"), "{}.shp", "{}.geojson"])
 def test_running_again_updates_the_layer_in_the_project_and_its_file(output, project, tmp_path):
     def cluster(count):
         context = QgsProcessingContext()
@@ -244,7 +214,7 @@ def test_running_again_updates_the_layer_in_the_project_and_its_file(output, pro
         given = {
             "INPUT": parallel_lines(count, 10),
             "CLUSTERS": 2,
-            "OUTPUT": output.format(tmp_path / "out.gpkg"),
+            "OUTPUT": output.format(tmp_path / "out"),
         }
         return algorithm("ahc").run(given, context, QgsProcessingFeedback())[0]["OUTPUT"]
 

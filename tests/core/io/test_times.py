@@ -88,9 +88,7 @@ def test_small_numbers_are_seconds():
     assert (seconds([0, 1.5, 70]) + NOON).tolist() == [0, 1.5, 70]
 
 
-@pytest.mark.parametrize(
-    "cell", ["soon", "12:22:00", "2021-02-30 12:00", 1e25]
-)
+@pytest.mark.parametrize("cell", ["soon", "12:22:00", "2021-02-30 12:00", 1e25])
 def test_what_is_no_time_is_refused(cell):
     with pytest.raises(InputError, match=r"'when'.*TIME_FORMAT"):
         seconds([cell] * 3)

@@ -1,0 +1,1 @@
+"""Features to files, and files safely into their places."""

@@ -1,0 +1,86 @@
+"""The formats that GDAL writes, in bulk through its Arrow interface."""
+
+import io
+import shutil
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyogrio
+from pyogrio.util import vsi_path
+
+from ...errors import TrajLabError
+from .fitting import GEOMETRY, Fitted
+from .formats import format_of
+
+# GDAL builds a spatial index on closing, in a step that cannot be cancelled.
+MOST_INDEXED = 500_000
+# GDAL reports each field of a Shapefile that it shortens or makes text.
+warnings.filterwarnings("ignore", "Normalized|Field .* created as", RuntimeWarning, "pyogrio")
+
+
+def write_with_gdal(first: Fitted, parts: Iterable[Fitted], path: Path, table: str) -> None:
+    if format_of(path).is_buffered:
+        content = io.BytesIO()
+        _write(first, parts, path, content, table)
+        path.write_bytes(content.getbuffer())
+    elif vsi_path(str(path)) == str(path):
+        _write(first, parts, path, str(path), table)
+    else:  # pyogrio takes a path with "!" for one into an archive
+        with tempfile.TemporaryDirectory() as folder:
+            plain = Path(folder, f"layer{path.suffix}")
+            if path.exists():
+                shutil.copyfile(path, plain)
+            _write(first, parts, path, str(plain), table)
+            for made in Path(folder).iterdir():
+                shutil.copyfile(made, path.with_suffix(made.suffix))
+
+
+def _write(
+    first: Fitted, parts: Iterable[Fitted], path: Path, target: str | io.BytesIO, table: str
+) -> None:
+    form = format_of(path)
+    options = dict(form.options)
+    if form.driver == "GPKG" and len(first) > MOST_INDEXED:
+        options["SPATIAL_INDEX"] = "NO"
+    stopped: list[BaseException] = []
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        try:
+            for part in parts:
+                yield from _with_geometry(part).to_batches()
+        except Exception as error:  # on its way through GDAL it would lose its type
+            stopped.append(error)
+            raise
+
+    try:
+        pyogrio.write_arrow(
+            pa.RecordBatchReader.from_batches(
+                _with_geometry(first.part(slice(0))).schema, batches()
+            ),
+            target,
+            layer=table,
+            driver=form.driver,
+            geometry_name=None if first.wkb is None else GEOMETRY,
+            geometry_type=None if first.wkb is None else _gdal_type(first.geometry_type),
+            crs=first.crs,
+            layer_options=options,
+        )
+    except (RuntimeError, ValueError, pyogrio._err.CPLE_BaseError) as error:
+        raise (*stopped, TrajLabError(f"Could not write {path.name}: {error}"))[0] from None
+
+
+def _with_geometry(part: Fitted) -> pa.Table:
+    if part.wkb is None:
+        return part.table
+    shapes = pa.concat_arrays([part.wkb]).cast(pa.binary())  # not every driver takes the large kind
+    return pa.table([*part.table.columns, shapes], [*part.table.column_names, GEOMETRY])
+
+
+def _gdal_type(kind: str) -> str:
+    """In pyogrio's spelling."""
+    shape = kind.rstrip("ZM")
+    names = {"": "{}", "Z": "{} Z", "M": "Measured {}", "ZM": "Measured 3D {}"}
+    return "PointM" if kind == "PointM" else names[kind.removeprefix(shape)].format(shape)
