@@ -50,9 +50,9 @@ class Result:
 
         A GeoPackage holds the time of each point, and keeps its other tables.
         """
-        from .io.frames import write_file
+        from .io.writers.saving import save
 
-        write_file(self.features(layer), path, layer)
+        save(self.features(layer), path, layer)
 
     def plot(self, layer: str | None = None, **style: Any) -> "Axes":
         """Draw the main layer, or that of this name. `style` is as in GeoPandas' `plot`."""

@@ -1,6 +1,5 @@
 """GeoDataFrames to `Tracks` and back."""
 
-import os
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -62,7 +61,3 @@ def features_to_geodataframe(features: Features) -> "geopandas.GeoDataFrame":
     shapes = features.wkb
     geometry = None if shapes is None else shapely.from_wkb(shapes.to_numpy(zero_copy_only=False))
     return geopandas.GeoDataFrame(features.attributes, geometry=geometry, crs=features.crs)
-
-
-def write_file(features: Features, path: str | os.PathLike[str], layer: str | None) -> None:
-    features_to_geodataframe(features).to_file(path, layer=layer)
