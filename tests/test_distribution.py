@@ -1,5 +1,6 @@
 """What users install: the zip, the wheel and the git URL."""
 
+import ast
 import configparser
 import os
 import re
@@ -11,7 +12,7 @@ import zipfile
 import tomllib
 
 from trajlab.core.simulation.city import simulate_city
-from trajlab.processing_provider.setup.packages import NEEDED
+from trajlab.processing_provider.setup.versions import NEEDED
 from trajlab.tools.package import PUBLISHING, ROOT, build
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -60,7 +61,23 @@ def test_the_zip_meets_the_rules_of_the_plugin_repository(tmp_path):
 
 
 def test_the_installer_fetches_what_the_wheel_requires():
-    assert sorted(NEEDED.values()) == sorted(PROJECT["dependencies"])
+    """But GeoPandas, which only the Python functions use."""
+    everywhere = [each for each in PROJECT["dependencies"] if "win32" not in each]
+    assert sorted([*NEEDED.values(), "geopandas>=1"]) == sorted(everywhere)
+
+
+def test_what_is_required_is_what_is_imported():
+    imported = {
+        name.partition(".")[0]
+        for folder in ("core", "processing_provider", "gui")
+        for path in (ROOT / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0)
+        for name in ([node.module] if hasattr(node, "module") else [a.name for a in node.names])
+    }
+    of_qgis = {"qgis", "osgeo", "processing"}
+    optional = {"geopandas", "distributed", "typing_extensions"}
+    assert imported - sys.stdlib_module_names - of_qgis - optional == set(NEEDED)
 
 
 def test_loading_the_plugin_imports_nothing_heavy():

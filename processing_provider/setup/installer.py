@@ -13,10 +13,13 @@ from qgis.PyQt.QtCore import QProcess, QProcessEnvironment
 
 from ...core.errors import Cancelled, TrajLabError
 from . import packages
+from .versions import beyond_installing
 
 
 def install(requirements: list[str], feedback: QgsProcessingFeedback) -> None:
     target = packages.folder()
+    if reason := beyond_installing(requirements, str(target)):
+        raise TrajLabError(reason)
     target.parent.mkdir(parents=True, exist_ok=True)
     feedback.pushInfo(f"Installing {packages.names(requirements)} into {target}.")
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:

@@ -1,4 +1,4 @@
-"""The Python packages that the core needs, and the profile folder for those that QGIS lacks."""
+"""The packages that this QGIS lacks, and the profile folder for them."""
 
 import sys
 from importlib import invalidate_caches, metadata
@@ -8,22 +8,7 @@ from pathlib import Path
 from qgis.core import QgsApplication
 
 from ...core.errors import TrajLabError
-
-# Module: requirement. A test keeps this in step with pyproject.toml.
-NEEDED = {
-    "geopandas": "geopandas>=1",
-    "lxml": "lxml",
-    "matplotlib": "matplotlib",
-    "numba": "numba>=0.60",
-    "numpy": "numpy",
-    "pandas": "pandas>=2",
-    "psutil": "psutil",
-    "pyarrow": "pyarrow>=14",
-    "pyproj": "pyproj",
-    "sklearn": "scikit-learn>=1.3",
-    "scipy": "scipy",
-    "shapely": "shapely>=2",
-}
+from .versions import NEEDED, beyond_installing, is_too_old, name_of
 
 
 def folder() -> Path:
@@ -35,19 +20,25 @@ def folder() -> Path:
 
 
 def missing() -> list[str]:
+    """The requirements that are absent, or present in too old a version."""
     if any(find_spec(module) is None for module in NEEDED) and str(folder()) not in sys.path:
         sys.path.append(str(folder()))  # last, so that it never hides a package of QGIS's own
     invalidate_caches()
-    return [requirement for module, requirement in NEEDED.items() if find_spec(module) is None]
+    return [requirement for module, requirement in NEEDED.items() if not _is_met(module)]
+
+
+def _is_met(module: str) -> bool:
+    return find_spec(module) is not None and not is_too_old(NEEDED[module])
 
 
 def names(requirements: list[str]) -> str:
-    return ", ".join(requirement.partition(">")[0] for requirement in requirements)
+    return ", ".join(map(name_of, requirements))
 
 
 def refusal(lacking: list[str]) -> TrajLabError:
     return TrajLabError(
-        f"TrajLab needs Python packages that this QGIS lacks: {names(lacking)}. To put them in "
+        beyond_installing(lacking, str(folder()))
+        or f"TrajLab needs Python packages that this QGIS lacks: {names(lacking)}. To put them in "
         'your profile, run "Install missing packages" under TrajLab in the Toolbox, or '
         '"qgis_process run trajlab:install".'
     )

@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsProject,
+    QgsRenderContext,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QEventLoop
@@ -105,6 +106,11 @@ def opened(layer):
 def column(layer, name):
     values = [feature[name] for feature in opened(layer).getFeatures()]
     return [None if value == NULL else value for value in values]
+
+
+def is_styled_by(layer, name):
+    layer = opened(layer)
+    return name in layer.renderer().usedAttributes(QgsRenderContext())
 
 
 def shapes(layer):

@@ -11,6 +11,7 @@ from qgis.PyQt.QtGui import QImageReader
 from qgis_helpers import (
     algorithm,
     column,
+    is_styled_by,
     loaded_by,
     memory_layer,
     opened,
@@ -69,7 +70,7 @@ def test_a_clustering_loads_has_its_project_and_serves_assign(suffix, data, tmp_
     counts = [opened(data[stage]).featureCount() for stage in ("trips", "routes", "stops")]
     assert [len(list(layers[name].getFeatures())) for name in files] == counts
     if FORMATS[f".{suffix}"].is_styled:
-        assert layers["ROUTES"].renderer().classAttribute() == "cluster_id"
+        assert is_styled_by(layers["ROUTES"], "cluster_id")
         assert layers["ROUTES"].crs().authid() == "EPSG:4326"
     project = QgsProject()
     assert project.read(path)

@@ -7,7 +7,7 @@ from pathlib import Path
 import effects
 import pytest
 from qgis.core import Qgis, QgsApplication
-from qgis_helpers import Task, algorithm, contents, headless_results, opened, run
+from qgis_helpers import Task, algorithm, contents, headless_results, is_styled_by, opened, run
 
 INPUTS = effects.usual()
 
@@ -82,7 +82,7 @@ def test_the_example_models_give_styled_results(way, data, tmp_path):
     assert opened(files["routes"]).featureCount() == 4
     assert "Silhouette" in report.read_text(encoding="utf-8")
     for path in (files["trips"], files["routes"], matched):
-        assert opened(path).renderer().classAttribute() == "cluster_id"
+        assert is_styled_by(path, "cluster_id")
 
 
 def test_the_demo_writes_a_map_and_says_where(data, tmp_path):

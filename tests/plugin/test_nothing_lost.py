@@ -24,6 +24,7 @@ from qgis_helpers import (
     column,
     contents,
     headless_command,
+    is_styled_by,
     opened,
     parallel_lines,
     refusal,
@@ -121,7 +122,7 @@ def test_a_database_keeps_its_other_tables(suffix, data, tmp_path):
     for count in (2, 3):
         added = run("dbscan", INPUT=parallel_lines(count, 10), OUTPUT=str(own))["OUTPUT"]
         assert opened(added).featureCount() == count
-        assert suffix == "sqlite" or opened(added).renderer().classAttribute() == "cluster_id"
+        assert suffix == "sqlite" or is_styled_by(added, "cluster_id")
     cleaned = run("clean", INPUT=first, OUTPUT=table(own, "clean"), STOPS=table(own, "stops"))
     assert contents(cleaned["OUTPUT"]) == contents(run("clean", INPUT=first)["OUTPUT"])
     assert contents(first) == before
@@ -134,7 +135,7 @@ def test_a_style_goes_beside_its_file_and_over_no_other(tmp_path):
         return (tmp_path / name).with_suffix(".qml").read_bytes()
 
     first = write("a.shp")
-    assert opened(tmp_path / "a.shp").renderer().classAttribute() == "cluster_id"
+    assert is_styled_by(tmp_path / "a.shp", "cluster_id")
     assert write("a.geojson") == first
     (tmp_path / "mine.qml").write_text("mine")
     assert write("mine.shp") == b"mine"

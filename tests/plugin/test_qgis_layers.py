@@ -17,6 +17,7 @@ from qgis_helpers import (
     algorithm,
     column,
     contents,
+    is_styled_by,
     memory_layer,
     opened,
     parallel_lines,
@@ -223,7 +224,7 @@ def test_running_again_updates_the_layer_in_the_project_and_its_file(output, pro
     assert len(column(shown, "cluster_id")) == 6
     project.clear()
     again = opened(uri)
-    assert again.renderer().categories()[0].label().startswith("Route 1")
+    assert is_styled_by(again, "cluster_id")
     assert again.featureCount() == 6
 
 

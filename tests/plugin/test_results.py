@@ -1,7 +1,7 @@
 """What the algorithms find, seen from QGIS."""
 
 import pytest
-from qgis_helpers import column, memory_layer, opened, parallel_lines, run
+from qgis_helpers import column, is_styled_by, memory_layer, opened, parallel_lines, run
 from sklearn.metrics import adjusted_rand_score
 
 
@@ -24,7 +24,7 @@ def test_cleaning_accounts_for_every_point(data):
         == result["POINTS_OUT"]
     )
     assert min(column(result["STOPS"], "duration_s")) >= 60
-    assert result["REMOVED"].renderer().classAttribute() == "reason"
+    assert is_styled_by(result["REMOVED"], "reason")
 
 
 @pytest.mark.parametrize("name", ["split", "findroutes"])
@@ -60,7 +60,7 @@ def test_a_line_drawn_in_another_crs_finds_its_nearest():
     matches = run("search", INPUT=parallel_lines(9, 100), QUERY=drawn, K=3)["OUTPUT"]
     assert column(matches, "trajectory_id") == ["line 0", "line 1", "line 2"]
     assert column(matches, "rank") == [1, 2, 3]
-    assert matches.renderer().classAttribute() == "rank"
+    assert is_styled_by(matches, "rank")
 
 
 def test_a_chosen_setting_comes_back_and_repeats_the_result(data):
