@@ -1,5 +1,9 @@
 """Small files and layers for the tests of reading and writing."""
 
+import io
+import struct
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -67,3 +71,49 @@ def assert_same_points(actual, expected):
     np.testing.assert_allclose(actual.coordinates(), expected.coordinates(), rtol=0, atol=1e-8)
     np.testing.assert_allclose(actual.t, expected.t, rtol=0, atol=1e-3)
     np.testing.assert_allclose(actual.z, expected.z)
+
+
+def fit_position(step):
+    return [round(degrees / 180 * 2**31) for degrees in (48 + step / 1000, -11 - step / 1000)]
+
+
+def fit_definition(message, fields, local=0, order="<"):
+    """`fields` are numbers, each with its code in `struct`."""
+    head = struct.pack(f"{order}BxBHB", 0x40 | local, order == ">", message, len(fields))
+    return head + b"".join(bytes([number, struct.calcsize(code), 0]) for number, code in fields)
+
+
+def fit(body=None, start=NOON):
+    if body is None:
+        body = fit_definition(20, [(253, "I"), (0, "i"), (1, "i")])
+        for step in range(5):
+            body += struct.pack(
+                "<BIii", 0, int(start) - 631_065_600 + 10 * step, *fit_position(step)
+            )
+    return struct.pack("<BBHI4s2x", 14, 16, 2100, len(body), b".FIT") + body + bytes(2)
+
+
+def zipped(members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def tcx(sport="Biking"):
+    points = "".join(
+        f"<Trackpoint><Time>{iso(NOON + 10 * step)}</Time><Position>"
+        f"<LatitudeDegrees>{48 + step / 1000}</LatitudeDegrees>"
+        f"<LongitudeDegrees>{11 + step / 1000}</LongitudeDegrees></Position>"
+        f"<AltitudeMeters>{500 + step}</AltitudeMeters>"
+        f"<HeartRateBpm><Value>{90 + step}</Value></HeartRateBpm></Trackpoint>\n"
+        + "</Track></Lap><Lap><Track>"
+        * (step == 2)
+        for step in range(5)
+    )
+    return (
+        '<?xml version="1.0"?><TrainingCenterDatabase xmlns="urn:tcx"><Activities>'
+        f'<Activity Sport="{sport}"><Lap><Track>{points}</Track></Lap>'
+        "<Creator><Name>Watch</Name></Creator></Activity></Activities></TrainingCenterDatabase>"
+    )

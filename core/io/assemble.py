@@ -17,6 +17,7 @@ from . import coordinates
 from .recorded import Recorded
 from .schema import IDS
 from .settings import Reading
+from .tables.movers import with_movers
 from .tables.values import as_text, codes_of
 from .time_repair import settle_clocks
 
@@ -30,6 +31,8 @@ def assemble(recorded: Recorded, reading: Reading, progress: Progress) -> Tracks
     x, y, crs, left_out = recorded.x, recorded.y, recorded.crs, recorded.left_out
     pa.default_memory_pool().release_unused()  # what reading the text has left behind
     progress(0)
+    for sentence in reading.without_effect(recorded.applied):
+        progress.warn(sentence)
     rows = np.arange(len(x)) if recorded.rows is None else recorded.rows
     usable = coordinates.possible(x, y, crs)[rows]
     rows, counts = _usable_rows(rows, recorded.counts, usable, left_out)
@@ -59,6 +62,7 @@ def assemble(recorded: Recorded, reading: Reading, progress: Progress) -> Tracks
             table[name] = column.iloc[rows[offsets[:-1]]].reset_index(drop=True)
         else:
             varying[name] = column
+    table = with_movers(table, varying, rows, offsets)
     attributes = pd.DataFrame(varying, pd.RangeIndex(len(x)), copy=False)
     source = Source(x, y, attributes, ground, reading.zone_of_hours)
     tracks = Tracks(east, north, t, z, rows, offsets, _without_categories(table), region, source)

@@ -1,6 +1,8 @@
 """A line layer: one recording a feature, with M as its times where M is time."""
 
+import re
 from collections import Counter
+from itertools import chain, compress
 
 import numpy as np
 import pandas as pd
@@ -13,14 +15,21 @@ from .point_values import read_values
 from .recorded import Recorded
 from .settings import Reading
 from .tables import columns
-from .tables.times import EARLIEST, LATEST, UNITS, unix_unit
+from .tables.times import EARLIEST, LATEST, UNITS, read_times, unix_unit
 from .tables.values import as_numbers
 from .wkb import NO_MEASURE, Vertices
+
+# As MF-JSON and the converters from GPX to GeoJSON name them.
+LISTS_OF_TIMES = ("datetimes", "coordtimes")
 
 
 def read_lines(
     frame: pd.DataFrame, vertices: Vertices, crs: str, reading: Reading, progress: Progress
 ) -> Recorded:
+    if all(name in frame for name in (*schema.IDS, "n_points", "travelled_m")):
+        # GPX and KML leave out a field that is NULL throughout.
+        lacking = [name for name in (*schema.LINE_FIELDS, *schema.TRIP_FIELDS) if name not in frame]
+        frame = frame.assign(**dict.fromkeys(lacking, np.nan))
     frame, ours = schema.restore_own_layer(frame, are_lines=True)
     counts, names = np.diff(vertices.offsets), list(frame.columns)
     id_field = columns.lookup(names, "trajectory_id") or columns.lookup(names, "fid")
@@ -53,6 +62,9 @@ def read_lines(
                 "Save trajectories as a GeoPackage to keep their times."
             )
         frame = frame.drop(columns=list(derived), errors="ignore")
+    elif t is None and (listing := columns.matching(names, LISTS_OF_TIMES)):
+        t = _listed_times(frame[listing[0]], counts, progress)
+        frame = frame if t is None else frame.drop(columns=listing[0])
     elif t is not None:
         t = _times_from_measures(t, vertices.offsets, progress)
 
@@ -70,7 +82,26 @@ def read_lines(
         values,
         interpolated=interpolated,
         left_out=left_out,
+        applied={"id_field"},
     )
+
+
+def _listed_times(column: pd.Series, counts: Ints, progress: Progress) -> Floats | None:
+    """A list of times for each line, as a list or as its text, with one for each vertex."""
+    texts = (cell if isinstance(cell, str) else str(np.asarray(cell).tolist()) for cell in column)
+    lists = [re.findall(r"\d[-+:.\w ]*\w|\d", re.sub(r"^\(\d+:", "", text)) for text in texts]
+    fits = np.array([len(times) for times in lists]) == counts
+    if not fits.all():
+        progress.warn(
+            f"The field {column.name!r} does not hold a time for each vertex of "
+            f"{(~fits).sum():,} lines, so those have no times."
+        )
+    if not fits.any():
+        return None
+    progress.info(f"Took the times from the lists in {column.name!r}.")
+    t, cells = np.full(counts.sum(), np.nan), list(chain.from_iterable(compress(lists, fits)))
+    t[np.repeat(fits, counts)] = read_times(pd.Series(cells, name=column.name)).seconds
+    return t
 
 
 def _times_from_measures(m: Floats, offsets: Ints, progress: Progress) -> Floats | None:

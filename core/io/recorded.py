@@ -8,13 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import is_numeric_dtype, union_categoricals
 
-from ..arrays import Bools, Floats, Ints, ranges
+from ..arrays import Bools, Floats, Ints, offsets_from, ranges
+from ..errors import InputError
 from .tables.values import as_text
 
 # Columns by name: arrays, lists or Series. A DataFrame would cost more than a small GPX file.
 Columns = dict[str, Any]
+
+NO_POSITIONS = "It holds no positions. It is an indoor activity, or no activity at all."
+
+
+class NoTracks(InputError):
+    """The file is sound, but holds something other than tracks."""
 
 
 @dataclass(eq=False)
@@ -23,6 +30,8 @@ class Recorded:
 
     `table` has a value a recording, and always `trajectory_id`. `attributes` has a value a point.
     `left_out` counts what the reader skipped, by a phrase such as "rows marked not visible".
+    `files` numbers each recording's file, where several were read together. `applied` names the
+    settings that bore on the reading, and `date_order` is what the dates showed, such as "dmy".
     """
 
     x: Floats
@@ -36,6 +45,33 @@ class Recorded:
     rows: Ints | None = None
     interpolated: Bools | None = None
     left_out: Counter[str] = field(default_factory=Counter)
+    files: Ints | None = None
+    applied: set[str] = field(default_factory=set)
+    date_order: str | None = None
+
+    def file_numbers(self) -> Ints:
+        return np.zeros(len(self.counts), np.int64) if self.files is None else self.files
+
+    def files_with(self, points: Bools) -> Ints:
+        """The files that have any of these points."""
+        held = offsets_from(points if self.rows is None else points[self.rows])
+        return np.unique(self.file_numbers()[np.diff(held[offsets_from(self.counts)]) > 0])
+
+
+def numbered(names: Sequence[str], files: Ints) -> list[str]:
+    """Ids for recordings in these files: a file's name, then /1 and /2 if it holds several."""
+    counts, places = np.bincount(files), np.arange(len(files)) - np.searchsorted(files, files)
+    return [
+        names[file] if counts[file] == 1 else f"{names[file]}/{place + 1}"
+        for file, place in zip(files, places, strict=True)
+    ]
+
+
+def during(t: Floats, starts: Floats, ends: Floats) -> Ints:
+    """For each time, the latest span to start by then, unless it has ended; else -1."""
+    order = np.argsort(starts, kind="stable")
+    span = np.append(order, -1)[np.searchsorted(starts[order], t, side="right") - 1]
+    return np.where(t <= np.append(ends, np.nan)[span], span, -1)
 
 
 def join(parts: Sequence[Recorded]) -> Recorded:
@@ -68,6 +104,7 @@ def join(parts: Sequence[Recorded]) -> Recorded:
         rows,
         stack("interpolated", False),
         sum((part.left_out for part in parts), Counter()),
+        applied=set().union(*(part.applied for part in parts)),
     )
 
 
@@ -81,6 +118,8 @@ def _join_columns(parts: list[Columns], sizes: list[int]) -> Columns:
             column = pd.Series(np.concatenate(pieces))
         elif all(isinstance(piece, list) for piece in pieces):
             column = pd.Series([value for piece in pieces for value in piece])
+        elif all(isinstance(piece, pd.Categorical) for piece in pieces):
+            column = pd.Series(union_categoricals(pieces))
         else:
             column = _concatenate([pd.Series(piece) for piece in pieces])
         if len(holders) < len(parts):

@@ -2,15 +2,28 @@
 
 import codecs
 import zoneinfo
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import TypedDict
 
 from ..errors import InputError
 from ..keywords import setting
+from .readers import PACKINGS, SUFFIXES
 
-# Read from folders and archives too, and each also with ".gz" after it.
-PLAIN_SUFFIXES = (".gpx", ".plt", ".csv", ".tsv")
-RECORDING_SUFFIXES = (*PLAIN_SUFFIXES, *(f"{suffix}.gz" for suffix in PLAIN_SUFFIXES), ".zip")
+# For a file dialog's filter.
+RECORDING_SUFFIXES = (*SUFFIXES, *PACKINGS, ".zip")
+# What each setting is for, to say so when it has no effect.
+PURPOSES = {
+    "id_field": "tables and layers",
+    "time_field": "tables and layers of points",
+    "order_field": "tables and layers of points",
+    "x_field": "tables without geometry",
+    "y_field": "tables without geometry",
+    "crs": "layers that have none, and tables of x and y",
+    "time_format": "a table's times, as text or numbers",
+    "time_zone": "times that name no zone, in formats that define none",
+    "encoding": "CSV files that are read from their path",
+}
 
 
 @dataclass(frozen=True)
@@ -78,7 +91,7 @@ class Reading:
     )
 
     def __post_init__(self) -> None:
-        for field in fields(self):  # an empty setting is one left out; a CRS may be 4326
+        for field in fields(Reading):  # an empty setting is one left out; a CRS may be 4326
             value = getattr(self, field.name)
             object.__setattr__(self, field.name, str(value) if value else field.default)
         for name in ("time_zone", "local_zone"):
@@ -94,6 +107,27 @@ class Reading:
     def zone_of_hours(self) -> str | None:
         """The zone of hours of the day. None is the zone where each trip is."""
         return self.local_zone or self.time_zone
+
+    def without_effect(self, applied: Collection[str]) -> list[str]:
+        """A sentence for each setting that was given, but is not among those `applied`."""
+        given = (name for name in PURPOSES if getattr(self, name) != getattr(Reading, name))
+        is_hours_zone = self.time_zone and not self.local_zone
+        return [
+            f"{name.upper()} has no effect on this input. It is for {PURPOSES[name]}."
+            for name in given
+            if name not in applied and not (name == "time_zone" and is_hours_zone)
+        ]
+
+
+@dataclass(frozen=True)
+class Request(Reading):
+    """The settings, and what else a reader is told.
+
+    `date_order`, such as "dmy", settles unclear dates. `gpx_tracks` are the only ones wanted.
+    """
+
+    date_order: str | None = None
+    gpx_tracks: Collection[int] | None = None
 
 
 def require_zone(name: str, zone: str | None) -> None:

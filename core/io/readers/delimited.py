@@ -1,127 +1,87 @@
-"""CSV files and GeoLife's .plt files."""
+"""CSV files, and other text in rows and columns."""
 
 import csv
 import io
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import chain
 from typing import IO
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from ...errors import InputError
-from ...model.ground import WGS84
-from ...model.names import free_names
 from ...progress import Progress
-from ..recorded import Recorded
-from ..settings import Reading
+from ..folders.sources import Entry
+from ..read_features import read_rows
+from ..recorded import NoTracks, Recorded
+from ..settings import Request
+from ..tables.columns import UNNAMED
 from ..tables.numbers import parse_numbers
-from ..tables.points import coordinate_fields, no_coordinates, read_table
-from ..tables.times import parse_times
+from ..tables.points import Table
+from ..tables.positions import named_pairs
 from ..tables.values import trimmed
+from .cells import RAGGED, end_to_end, parse
+from .header import NO_ROWS, Layout, aligned, find_layout
 
-SEPARATORS = ",;\t| "
-HEAD = 1 << 16  # the header is looked for in this many characters
 BLOCK = 1 << 22
 MOST_LINES_IN_A_CELL = 100
-PLT_HEADER_LINES = 6
-PLT_COLUMNS = ["lat", "lon", "zero", "feet", "days", "date", "time"]
-PLT_NO_ALTITUDE = -777
-FOOT = 0.3048
-RAGGED = "lines that do not fit the header"
-UNNAMED = "column_"
-NO_ROWS = "It has a header but no rows."
+BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 
 
-@dataclass(frozen=True)
-class Layout:
-    separator: str
-    names: list[str]
-    lines_before_data: int
+def read(entry: Entry, request: Request, progress: Progress) -> Recorded:
+    with entry.open() as stream:
+        recorded = read_text(stream, entry.size, entry.stem, request, progress)
+    recorded.applied.add("encoding")
+    return recorded
 
 
-def read_csv(
-    stream: IO[bytes], size: int, name: str, reading: Reading, progress: Progress
+def read_text(
+    stream: IO[bytes], size: int, name: str, request: Request, progress: Progress
 ) -> Recorded:
-    """Every cell is read as text, so that ids stay as typed, and gets its type afterwards."""
-    blocks = _blocks(stream, reading.encoding)
+    blocks = _blocks(stream, request.encoding)
     try:
-        first = next(blocks, "").lstrip("\N{ZERO WIDTH NO-BREAK SPACE}")
-        layout = _find_layout(first[:HEAD], reading)
-        numbers = coordinate_fields(layout.names, reading) or ()
-        table, ragged = _read_cells(first, blocks, size, layout, numbers, progress.part(0, 0.6))
+        first = next(blocks, "").lstrip(BOM)
+        layout = find_layout(first, request)
+        first = "".join(first.split("\n", layout.lines_before_data)[layout.lines_before_data :])
+        rows = chain([first], blocks)
+        frame, ragged = _read_cells(rows, size, layout, request, progress.part(0, 0.6))
     except UnicodeError:
         raise InputError(
-            f"It is not {reading.encoding} text. Save it as CSV UTF-8, or set ENCODING: often "
+            f"It is not {request.encoding} text. Save it as CSV UTF-8, or set ENCODING: often "
             "windows-1252, or UTF-16 for a spreadsheet's Unicode text."
         ) from None
-    progress(0.6)
-    frame = table.to_pandas(split_blocks=True, self_destruct=True)
-    del table
-    frame = frame.drop(
-        columns=[n for n in frame if n.startswith(UNNAMED) and frame[n].isna().all()]
-    )
-    recorded = read_table(frame, name, reading, progress.part(0.6, 1), untyped=True)
+    except csv.Error as error:
+        raise InputError(f"It is not a table: {error}.") from None
+    recorded = read_rows(Table(frame, [name], is_text=True), request, progress.part(0.6, 1))
     recorded.left_out[RAGGED] = ragged
     return recorded
 
 
-def read_plt(stream: IO[bytes], size: int, name: str, progress: Progress) -> Recorded:
-    """One recording: latitude, longitude, 0, feet, days, date and time in UTC."""
-    layout = Layout(",", PLT_COLUMNS, PLT_HEADER_LINES)
-    numbers = ("lat", "lon", "feet", "days")
-    blocks = _blocks(stream, "latin-1")  # any bytes will do for the name in the header
+def read_together(
+    documents: list[bytes], entries: Sequence[Entry], request: Request, progress: Progress
+) -> Recorded:
+    """Files with the same header are read as one table, so their columns are judged once."""
     try:
-        table, ragged = _read_cells(next(blocks, ""), blocks, size, layout, numbers, progress)
-    except InputError:
-        table = None
-    if table is None or table["lat"].null_count > len(table) / 2:
-        raise InputError("It is not a GeoLife file: six header lines, then rows of seven values.")
-    date, clock = (table[part].cast(pa.string()).combine_chunks() for part in ("date", "time"))
-    t = parse_times(pc.binary_join_element_wise(date, clock, " ")).seconds
-    lat, lon, feet = (np.array(table[part]) for part in numbers[:3])
-    z = np.where(feet == PLT_NO_ALTITUDE, np.nan, feet * FOOT)
-    progress.info("Read GeoLife's columns: latitude, longitude, altitude in feet, time in UTC.")
-    counts, ids = np.array([len(t)]), {"trajectory_id": [name]}
-    return Recorded(lon, lat, t, z, counts, ids, WGS84, left_out=Counter({RAGGED: ragged}))
-
-
-def _find_layout(head: str, reading: Reading) -> Layout:
-    """The header is the line that names the coordinates; of several near each other, the widest."""
-    if not head.strip():
-        raise InputError("It is empty.")
-    lines = head.replace("\0", "").split("\n")
-    headers: list[Layout] = []
-    widest = lines[:1]
-    for number, line in enumerate(lines[:100]):
-        if headers and number > headers[0].lines_before_data + 10:
-            break
-        for separator in (separator for separator in SEPARATORS if separator in line):
-            names = [name.strip() for name in _split([line], separator)[0]]
-            fields = coordinate_fields(names, reading)
-            if fields and fields[0] != fields[1]:
-                headers.append(Layout(separator, names, number + 1))
-            elif separator != " " and len(names) > len(widest):
-                widest = names
-    if not headers:
-        raise no_coordinates(widest, reading)
-    best = max(headers, key=lambda header: (header.separator != " ", len(header.names)))
-    rows = _split(lines[best.lines_before_data :][:50], best.separator)
-    if not any(rows):
-        raise InputError(NO_ROWS)
-    # A separator at the end of every row is common, and costs nothing as a column.
-    extra = min(0 if row[-1] else len(row) - len(best.names) for row in rows if row)
-    names = [name or f"{UNNAMED}{i + 1}" for i, name in enumerate(best.names + [""] * extra)]
-    return replace(best, names=free_names(names))
-
-
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    return list(csv.reader(lines, delimiter=separator, skipinitialspace=separator not in " \t"))
+        texts = [document.decode(request.encoding).lstrip(BOM) for document in documents]
+        layout = find_layout(texts[0].replace("\r\n", "\n").replace("\r", "\n"), request)
+    except (UnicodeError, csv.Error) as error:
+        raise InputError(str(error)) from None
+    above = layout.lines_before_data
+    if len({tuple(text.split("\n", above)[:above][-1:]) for text in texts}) > 1:
+        raise InputError("The files have different headers.")
+    rows, counts = end_to_end([text.encode() for text in texts], layout)
+    blocks = iter([rows.decode().replace("\r\n", "\n")])
+    frame, ragged = _read_cells(blocks, len(rows), layout, request, progress.part(0, 0.6))
+    if ragged or len(frame) != counts.sum():
+        raise InputError("Some of the files have lines that are not rows.")
+    files = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
+    table = Table(frame, [entry.stem for entry in entries], files, is_text=True)
+    recorded = read_rows(table, request, progress.part(0.6, 1))
+    return replace(recorded, applied=recorded.applied | {"encoding"})
 
 
 def _blocks(stream: IO[bytes], encoding: str) -> Iterator[str]:
@@ -140,21 +100,16 @@ def _blocks(stream: IO[bytes], encoding: str) -> Iterator[str]:
 
 
 def _read_cells(
-    first: str,
-    rest: Iterator[str],
-    size: int,
-    layout: Layout,
-    numbers: tuple[str, ...],
-    progress: Progress,
-) -> tuple[pa.Table, int]:
+    blocks: Iterator[str], size: int, layout: Layout, request: Request, progress: Progress
+) -> tuple[pd.DataFrame, int]:
     """The rows that are not empty, and a count of the lines that do not fit the header."""
-    first = "".join(first.split("\n", layout.lines_before_data)[layout.lines_before_data :])
+    pairs = [pair for pair in named_pairs(layout.names, request)[:1] if pair[0] != pair[1]]
     batches: list[pa.RecordBatch] = []
     ragged = 0
-    for block in chain([first], rest):
+    for block in blocks:
         progress(min(len(batches) * BLOCK / max(size, 1), 1))
-        cells, unfit = _parse(block, layout)
-        batches += [_compact(batch, numbers) for batch in cells.combine_chunks().to_batches()]
+        cells, unfit = parse((aligned(block) if layout.is_aligned else block).encode(), layout)
+        batches += [_compact(batch, *pairs) for batch in cells.combine_chunks().to_batches()]
         ragged += unfit
     if ragged > sum(map(len, batches)):
         raise InputError(
@@ -165,53 +120,12 @@ def _read_cells(
     if batches and all(cells.null_count for cells in table.columns):
         table = table.filter(reduce(pc.or_, (cells.is_valid() for cells in table.columns)))
     if not len(table):
-        raise InputError(NO_ROWS)
-    return table, ragged + _swallowed(table, layout)
-
-
-def _parse(block: str, layout: Layout) -> tuple[pa.Table, int]:
-    """Every cell as text, and a count of the lines that do not fit."""
-    odd: dict[int, str] = {}
-
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        odd[row.number - 1] = row.text
-        return "skip"
-
-    owned = pa.BufferOutputStream()  # so that Arrow's threads hold nothing of Python's
-    owned.write(block.encode() or b"\n")
-    schema = pa.schema([(name, pa.string()) for name in layout.names])
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(owned.getvalue()),
-        pyarrow.csv.ReadOptions(column_names=layout.names, block_size=1 << 30, use_threads=False),
-        pyarrow.csv.ParseOptions(
-            delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=set_aside
-        ),
-        pyarrow.csv.ConvertOptions(column_types=schema),
-    )
-    total = len(table) + len(odd)
-    padded, ragged = _pad(odd, None if block.endswith("\n") else total - 1, layout)
-    if padded:
-        added = pa.table(list(map(list, zip(*padded.values(), strict=True))), schema=schema)
-        places = np.r_[np.delete(np.arange(total), list(odd)), list(padded)]
-        table = pa.concat_tables([table, added]).take(np.argsort(places))
-    return table, ragged
-
-
-def _pad(
-    odd: dict[int, str], unfinished: int | None, layout: Layout
-) -> tuple[dict[int, list[str]], int]:
-    """The odd rows that only lack, or add, empty cells at the end; and a count of the rest."""
-    padded: dict[int, list[str]] = {}
-    ragged, width = 0, len(layout.names)
-    for place, text in odd.items():
-        if text.strip(SEPARATORS + "\0\x1a"):
-            cells = [] if "\n" in text else _split([text], layout.separator)[0]
-            cut_off = place == unfinished and len(cells) < width and not padded
-            if not cells or cut_off or any(cells[width:]):
-                ragged += text.strip().count("\n") + 1
-            else:
-                padded[place] = (cells + [""] * width)[:width]
-    return padded, ragged
+        raise NoTracks(NO_ROWS)
+    ragged += _swallowed(table, layout)
+    unnamed = [name for name in layout.names if name.startswith(UNNAMED)]
+    table = table.drop_columns([name for name in unnamed if table[name].null_count == len(table)])
+    del batches
+    return table.to_pandas(split_blocks=True, self_destruct=True), ragged
 
 
 def _swallowed(table: pa.Table, layout: Layout) -> int:
@@ -224,11 +138,12 @@ def _swallowed(table: pa.Table, layout: Layout) -> int:
     return sum(int((counts >= len(layout.names) - 1).sum()) for counts in separators)
 
 
-def _compact(batch: pa.RecordBatch, numbers: tuple[str, ...]) -> pa.RecordBatch:
+def _compact(batch: pa.RecordBatch, numbers: tuple[str, ...] = ()) -> pa.RecordBatch:
     """Coordinates as numbers; other text once each, without the spaces around it."""
-    # Parsed as one, so that all get the same reading of commas.
-    parsed = parse_numbers(pa.concat_arrays([batch[name] for name in numbers]))
-    parts = dict(zip(numbers, np.split(parsed, len(numbers)), strict=True))
+    parts = {}
+    if numbers:  # parsed as one, so that both get the same reading of commas
+        parsed = parse_numbers(pa.concat_arrays([batch[name] for name in numbers]))
+        parts = dict(zip(numbers, np.split(parsed, len(numbers)), strict=True))
     compact = []
     for name in batch.schema.names:
         if name in parts:

@@ -9,6 +9,10 @@ import pyarrow as pa
 from ...errors import InputError
 from ...progress import Progress
 from ..features import Features
+from ..folders.sources import Entry
+from ..read_features import read_layer
+from ..recorded import Recorded
+from ..settings import Request
 from ..tables.columns import listed
 from ..wkb import has_curves
 
@@ -19,6 +23,20 @@ NULLABLE = {
     pa.int32(): pd.Int32Dtype(),
     pa.int64(): pd.Int64Dtype(),
 }
+
+
+def read(entry: Entry, request: Request, progress: Progress) -> Recorded:
+    features = open_layer(Path(entry.place), progress.part(0, 0.5))
+    return read_layer(features, entry.stem, request, progress.part(0.5, 1))
+
+
+def as_frame(table: pa.Table) -> pd.DataFrame:
+    """A JSON field comes as its text."""
+    for index, kind in enumerate(table.schema.types):
+        if isinstance(kind, pa.BaseExtensionType):
+            cells = table[index].combine_chunks().storage
+            table = table.set_column(index, table.column_names[index], cells)
+    return table.to_pandas(types_mapper=NULLABLE.get, split_blocks=True, ignore_metadata=True)
 
 
 def open_layer(path: Path, progress: Progress) -> Features:
@@ -55,7 +73,7 @@ def open_layer(path: Path, progress: Progress) -> Features:
         if has_curves(geometry):  # read this way, GDAL makes them linear
             geometry = pa.array(pyogrio.raw.read(path, layer=name, columns=[])[2], geometry.type)
     progress(1)
-    frame = table.to_pandas(types_mapper=NULLABLE.get, split_blocks=True)
+    frame = as_frame(table)
     # A GeoPackage without a CRS names one that is "Undefined".
     crs = None if '["Undefined' in (about["crs"] or "")[:30] else about["crs"]
     del table

@@ -1,90 +1,131 @@
-"""Guesses which columns of a table of points say what trajectory a row belongs to."""
+"""Which columns say what trajectory a row belongs to: names propose, and the movement decides."""
+
+import re
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from ...arrays import Floats, Ints
 from ...errors import InputError
 from ...progress import Progress
 from . import columns
-from .values import codes_of
+from .movement import Paths, median
+from .movers import could_be_ids, mover_fields, real_ids
+from .values import as_text, codes_of
 
 ID_WORDS = {"id", "identifier", "name", "track", "route", "plate"}
-SAMPLE = 50_000
+# The ids of what a mover passes, sees or sends.
+OTHER_THINGS = re.compile(
+    ".*(sat(ellite)?|cell|stop|station|street|road|zone|area|place|poi|link|edge|node|status|"
+    "type|event|message|sensor)(id|name)|.*(valid|grid)"
+)
+# A true id makes steps at least this many times shorter than the leaps that it takes out.
+CLEARLY = 3
 
 
-def guess_ids(
-    frame: pd.DataFrame, x: Floats, y: Floats, t: Floats | None, progress: Progress
-) -> list[str]:
-    """A trip's id, with its vehicle's if trip ids repeat across vehicles; else a mover's id."""
-    filled = [name for name in frame.columns if frame[name].notna().any()]
-    trips, movers = (columns.matching(filled, names) for names in (columns.TRIP, columns.MOVER))
-    candidates = trips + movers or _guess_from_paths(frame[filled], x, y, t)
-    if not candidates:
+def guess_ids(frame: pd.DataFrame, paths: Paths, progress: Progress) -> list[pd.Series]:
+    """The columns that together tell the trajectories apart. There may be none."""
+    trips, movers = (
+        [name for name in names if could_be_ids(frame[name])]
+        for names in (columns.matching(frame.columns, columns.TRIP), mover_fields(frame.columns))
+    )
+    candidates = sorted(trips + movers, key=lambda name: not paths.parted(frame[name]).repeats())
+    if trips[:1] == ["trajectory_id"]:
+        chosen = [frame["trajectory_id"]]
+    elif candidates:
+        chosen = _from_names(frame, candidates[0], movers, paths)
+    else:
+        candidates = _from_paths(frame, paths)
+        chosen = [frame[name] for name in candidates[:1]]
+    if not chosen:
         progress.info("No column is named like an id (ID_FIELD), so all rows are one trajectory.")
         return []
-
-    chosen = candidates[:1]
-    if trips and movers and trips[0] != "trajectory_id":
-        named = frame[movers[0]].notna().to_numpy()
-        trip, mover = (codes_of(frame[name])[named] for name in (trips[0], movers[0]))
-        progress(0.5)
-        mover_of_trip = np.zeros(trip.max() + 1, np.int64)
-        mover_of_trip[trip] = mover
-        if (mover_of_trip[trip] != mover).any():
-            chosen = [movers[0], trips[0]]
-    rest = [name for name in candidates if name not in chosen]
+    names = [column.name for column in chosen]
+    rest = [name for name in candidates if name not in names]
     progress.info(
-        f"Took the ids from {' and '.join(map(repr, chosen))}."
+        f"Took the ids from {' and '.join(map(repr, names))}."
         + (f" {columns.listed(rest)} could also be the id: set ID_FIELD to choose." if rest else "")
     )
     return chosen
 
 
-def _guess_from_paths(frame: pd.DataFrame, x: Floats, y: Floats, t: Floats | None) -> list[str]:
-    """Columns vaguely named like ids, best first, if parting the rows by them shortens the path.
+def _from_names(frame: pd.DataFrame, best: str, movers: list[str], paths: Paths) -> list[pd.Series]:
+    """The best named column, with another if movers would otherwise share an id."""
+    if best not in movers and movers:
+        mover = _filled_in(frame, movers)
+        trip, codes = (
+            codes_of(column)[mover.notna().to_numpy()] for column in (frame[best], mover)
+        )
+        mover_of_trip = np.zeros(trip.max() + 1, np.int64)
+        mover_of_trip[trip] = codes
+        return [mover, frame[best]] if (mover_of_trip[trip] != codes).any() else [frame[best]]
+    column = _filled_in(frame, movers[movers.index(best) :]) if movers else frame[best]
+    within = paths.parted(column)
+    is_one_value = not paths.codes(column).any()
+    others = [name for name in frame if is_one_value and _is_named_like_an_id(name)]
+    for other in (name for name in movers + others if name != best):
+        if _untangles(within, frame[other]):
+            return [frame[other]] if is_one_value else [column, frame[other]]
+    return [column]
 
-    A true id takes out the leaps between movers. A street's name or a status adds leaps.
-    """
-    rows = _earliest(np.isfinite(x + y), t)
-    x, y, sample = x[rows], y[rows], frame.iloc[rows]
-    together = _steps(x, y, np.zeros(len(rows), np.int64))
-    groups = {name: codes_of(sample[name]) for name in sample.columns if len(together)}
-    parted = {name: _steps(x, y, codes) for name, codes in groups.items()}
-    # A row's own number leaves no steps, but it does not repeat.
-    ranked = [name for name in parted if len(parted[name]) >= len(rows) / 2]
-    ranked.sort(key=lambda name: (columns.plain(name) != "id", parted[name].sum()))
 
-    untangling = [n for n in ranked if _long_step(parted[n]) < _long_step(together) / 3]
-    suitable = untangling or [n for n in ranked if parted[n].sum() <= together.sum() * 1.001]
-    named = [name for name in suitable if _is_named_like_an_id(name)]
-    if untangling and not named:
+def _filled_in(frame: pd.DataFrame, movers: list[str]) -> pd.Series:
+    """The first column, with the next ones' values where it says N/A: a collar for its animal."""
+    column = frame[movers[0]]
+    if len(movers) == 1 or not real_ids(column.drop_duplicates()).null_count:
+        return column
+    merged = pc.coalesce(*(real_ids(frame[name]) for name in movers), as_text(column))
+    return merged.dictionary_encode().to_pandas().rename(column.name)
+
+
+def _from_paths(frame: pd.DataFrame, paths: Paths) -> list[str]:
+    """Columns vaguely named like ids that change where the path breaks, best first."""
+    named = [name for name in frame if _is_named_like_an_id(name) and could_be_ids(frame[name])]
+    parted = {name: paths.parted(frame[name]) for name in named}
+    suitable = [name for name in named if parted[name].repeats()]
+    suitable.sort(key=lambda name: (columns.plain(name) != "id", parted[name].length()))
+    if untangling := [name for name in suitable if _untangles(paths, frame[name])]:
+        return untangling
+    if _leaps_back(paths) and (others := [n for n in frame if _untangles(paths, frame[n])]):
+        if len(others) == 1 and others[0].startswith(columns.UNNAMED):
+            return others
         raise InputError(
             "The rows leap back and forth, so the table seems to hold several trajectories. Set "
-            f"ID_FIELD to the column that tells them apart, perhaps {columns.listed(untangling)}."
+            f"ID_FIELD to the column that tells them apart, perhaps {columns.listed(others)}."
         )
-    return named
+    return [name for name in suitable if _changes_at_breaks(paths, frame[name])]
 
 
-def _earliest(usable: np.ndarray, t: Floats | None) -> Ints:
-    """The first usable rows, in order of time."""
-    if t is None or np.isnan(t).all():
-        return np.flatnonzero(usable)[:SAMPLE]
-    rows = np.flatnonzero(usable & ~np.isnan(t))
-    if len(rows) > SAMPLE:
-        rows = np.sort(rows[np.argpartition(t[rows], SAMPLE)[:SAMPLE]])
-    return rows[np.argsort(t[rows], kind="stable")]
+def _untangles(paths: Paths, column: pd.Series) -> bool:
+    """Whether parting the rows by a column takes out leaps that a good share of the steps make."""
+    parted = paths.parted(column)
+    if not parted.repeats() or not len(after := parted.steps()[0]):
+        return False
+    return bool(CLEARLY * np.percentile(after, 80) < np.percentile(paths.steps()[0], 80))
 
 
-def _steps(x: Floats, y: Floats, group: Ints) -> Floats:
-    order = np.argsort(group, kind="stable")
-    return np.hypot(np.diff(x[order]), np.diff(y[order]))[np.diff(group[order]) == 0]
+def _leaps_back(paths: Paths) -> bool:
+    """Whether many steps turn back, as they do between movers and not along a way."""
+    steps = np.diff(paths.place[np.lexsort((paths.t, paths.group))])
+    turns = (steps[1:] * steps[:-1].conj()).real
+    return int((turns < 0).sum()) > len(turns) / 10 or len(turns) < 10
 
 
-def _long_step(steps: Floats) -> float:
-    return float(np.percentile(steps, 80))
+def _changes_at_breaks(paths: Paths, column: pd.Series) -> bool:
+    """A true id changes at a leap or a pause, or between movers that report at one moment."""
+    parted = paths.parted(column)
+    (leaps, pauses), (steps, seconds) = paths.steps(column), parted.steps()
+    if not len(leaps):
+        return True
+    turn = median(seconds) / len(np.unique(parted.group))
+    if (pauses < turn / 10).mean() > 1 / CLEARLY:
+        return True
+    is_break = median(leaps) > CLEARLY * median(steps) or median(pauses) > CLEARLY * median(seconds)
+    is_plain = columns.plain(str(column.name)) in ID_WORDS
+    return (is_break or is_plain) and parted.length() <= 1.001 * paths.length()
 
 
 def _is_named_like_an_id(name: str) -> bool:
-    last = (columns.words(name) or [""])[-1]
-    return last in ID_WORDS or (last.endswith("id") and not last.endswith(("valid", "grid")))
+    words = columns.words(name) or ("",)
+    is_id = words[-1] in ID_WORDS or words[-1].endswith("id") or words[0] == "id"
+    return is_id and not OTHER_THINGS.fullmatch(columns.plain(name))

@@ -12,10 +12,12 @@ from .shapes import Shapes
 
 # Patterns of shapes, in which every digit is 0.
 NUMBER = re.compile(
-    r"\s*'?(?P<sign>[-+\N{MINUS SIGN}NSEW]?)\s*(?P<body>[0.,](?:[0.,\s'\u2019]*[0.,])?)"
+    r"\s*'?(?P<sign>[-+\N{MINUS SIGN}NSEW]?)\s*"
+    r"(?P<body>(?:0{1,3}(?:[\s'\u2019]000)+(?!0)|[0.,])[0.,]*)"
     r"(?P<power>[eE][-+]?00?)?\s*°?\s*(?P<side>[NSEW]?)\s*"
 )
 GROUPED = {",": re.compile(r"0{1,3}(,000)+(\.0*)?"), ".": re.compile(r"0{1,3}(\.000)+(,0*)?")}
+KEPT = {"0": "0", ".": ".", ",": "."}
 UNGROUPED = re.compile(r"0+[.,]?0*|[.,]0+")
 
 
@@ -36,7 +38,7 @@ def parse_numbers(text: pa.Array) -> Floats:
         if match and (mark or UNGROUPED.fullmatch(body)):
             mark = mark or (usual if usual and GROUPED[usual].fullmatch(body) else "")
             for place in range(*match.span("body")):
-                form[place] = "." if shape[place] in ".," and shape[place] != mark else ""
+                form[place] = "" if shape[place] == mark else KEPT.get(shape[place], "")
             for place in range(*match.span("power")):
                 form[place] = shape[place]
             is_negative = set(match["sign"] + match["side"]) & set("-\N{MINUS SIGN}SW")

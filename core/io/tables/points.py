@@ -1,218 +1,233 @@
-"""A table of points, from a layer or a CSV file: finds its ids, times and order."""
+"""A table of points, from a layer or a file: finds its coordinates, ids, times and order."""
 
 from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...arrays import Floats, Ints, offsets_from
-from ...blocks import blocks
+from ...arrays import Floats, Ints
 from ...errors import InputError
 from ...model.ground import WGS84, parse_crs
 from ...progress import Progress
 from .. import schema
-from ..recorded import Recorded
-from ..settings import Reading
+from ..recorded import NoTracks, Recorded
+from ..settings import Request
 from ..wkb import NO_MEASURE, Vertices
-from . import columns
+from . import columns, positions, time_fields
+from .exporters import Exporter, exporter_of
 from .identify import guess_ids
+from .movement import Paths
+from .ordering import ordered_rows
 from .stamps import Times
-from .time_fields import find_times
-from .times import in_zone
+from .times import read_times, unix_unit
 from .values import as_numbers, as_text, codes_of, join_text, spells, typed
+from .zones import as_instants
 
 
-def coordinate_fields(names: list[str], reading: Reading) -> tuple[str, str] | None:
-    projected = reading.crs is not None and not parse_crs(reading.crs).is_geographic
-    return columns.find_coordinates(names, reading.x_field, reading.y_field, projected)
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows of one file, or of several whose `file` says which. No track spans two.
+
+    A file's name is the id of its rows if no column is. With `is_text`, cells have no types yet.
+    """
+
+    frame: pd.DataFrame
+    names: list[str]
+    file: Ints | None = None
+    is_text: bool = False
 
 
-def no_coordinates(names: list[str], reading: Reading) -> InputError:
-    for parameter, name in (("X_FIELD", reading.x_field), ("Y_FIELD", reading.y_field)):
-        if name:
-            columns.require(names, name, parameter)
-    return InputError(
-        f"No longitude and latitude, or x and y, among the columns {columns.listed(names)}. "
-        "Set X_FIELD and Y_FIELD. The table needs a row of column names."
-    )
-
-
-def read_table(
-    frame: pd.DataFrame, name: str, reading: Reading, progress: Progress, untyped: bool = False
-) -> Recorded:
-    """Rows whose coordinates are in two of their columns."""
-    fields = coordinate_fields(list(frame.columns), reading)
-    if fields is None:
-        raise no_coordinates(list(frame.columns), reading)
-    x, y = (as_numbers(frame[field]) for field in fields)
-    for field, values, letter in zip(fields, (x, y), "ws", strict=True):
-        progress(0)
+def read_table(table: Table, request: Request, progress: Progress) -> Recorded:
+    """Rows whose coordinates are in their columns."""
+    fields = positions.find_fields(table.frame, request)
+    x, y = positions.read_positions(table.frame, fields)
+    for field, values in zip(fields, (x, y), strict=True):
         if not np.isfinite(values).any():
-            raise InputError(
+            raise NoTracks(
                 f"The column {field!r} holds no numbers. Coordinates must be decimal numbers, "
                 "such as -87.63. Convert them, or set X_FIELD and Y_FIELD to other columns."
             )
-        for side in columns.matching(frame.columns, columns.HEMISPHERE):
-            values[spells(frame[side], letter) & (values > 0)] *= -1
-    crs = _table_crs(fields, y, reading)
-    progress.info(f"Took x from {fields[0]!r} and y from {fields[1]!r}, in {parse_crs(crs).name}.")
+    progress(0)
+    crs = _table_crs(fields, y, request)
+    x_from = "x" if fields[0] == fields[1] else f"x from {fields[0]!r}"
+    progress.info(f"Took {x_from} and y from {fields[1]!r}, in {parse_crs(crs).name}.")
     vertices = Vertices(x, y, None, None, np.empty(0, np.int64), are_lines=False)
-    frame = frame.drop(columns=list(fields))
-    return read_points(frame, vertices, crs, name, reading, progress, untyped)
+    recorded = read_points(table, vertices, crs, request, progress, fields)
+    recorded.applied |= {"x_field", "y_field", *["crs"] * (crs == request.crs)}
+    return recorded
 
 
 def read_points(
-    frame: pd.DataFrame,
+    table: Table,
     vertices: Vertices,
     crs: str,
-    name: str,
-    reading: Reading,
+    request: Request,
     progress: Progress,
-    untyped: bool = False,
+    spent: tuple[str, ...] = (),
 ) -> Recorded:
-    """A row of `frame` a vertex. `name` is the id if no column is. `untyped` cells are text."""
-    frame, ours = schema.restore_own_layer(frame, are_lines=False)
-    x, y, z, m = vertices.x, vertices.y, vertices.z, vertices.m
+    """A row of `table` a vertex. The `spent` columns gave the vertices."""
+    exporter = exporter_of(table.frame.columns)
+    request = replace(request, date_order=exporter.date_order or request.date_order)
+    frame, ours = schema.restore_own_layer(table.frame.drop(columns=list(spent)), are_lines=False)
+    x, y, m = vertices.x, vertices.y, vertices.m
+    file = np.zeros(len(x), np.int64) if table.file is None else table.file
+
+    clocks: list[time_fields.Clock] = []
     times: Times | None
-    used: list[str] = []
-    if ours and m is not None and reading.time_field in (None, "time"):
+    if ours and m is not None and request.time_field in (None, "time"):
         untimed = (m < NO_MEASURE) | frame["time"].isna().to_numpy()
         times = Times(np.where(untimed, np.nan, m), np.zeros(len(m), bool))
     else:
-        times, used = find_times(frame, m, reading, progress.part(0, 0.4))
+        clocks, times = _first_times(frame, m, ours, request, progress.part(0, 0.4))
 
-    if reading.id_field:
-        id_fields = [columns.require(list(frame.columns), reading.id_field, "ID_FIELD")]
+    if request.id_field:
+        ids = [frame[columns.require(list(frame.columns), request.id_field, "ID_FIELD")]]
     else:
-        seconds = times.seconds if times else None
-        id_fields = guess_ids(frame.drop(columns=used), x, y, seconds, progress.part(0.4, 0.5))
-    track, first = _group(frame, id_fields, progress.part(0.5, 0.6))
-    ids = [as_text(frame[field].iloc[first]) for field in id_fields]
-    ids = [join_text(ids, "/")] if len(ids) > 1 else ids
-    table = {"trajectory_id": ids[0].to_pandas() if ids else [name]}
+        seconds = times.seconds if times and not (clocks and clocks[0].doubtful) else None
+        rest = frame.drop(columns=list({name for clock in clocks for name in clock.fields}))
+        ids = guess_ids(rest, Paths.sampled(x, y, seconds, file), progress.part(0.4, 0.5))
+    track, first = _group(file, ids, progress.part(0.5, 0.6))
 
-    t = _in_time_zone(times, used, track, reading, progress.part(0.6, 0.7)) if times else None
+    used: tuple[str, ...] = ()
+    if times and clocks:
+        paths = Paths.sampled(x, y, None, track) if clocks[1:] or clocks[0].doubtful else None
+        used, times = _best_times(clocks, times, frame, paths, request, progress.part(0.6, 0.6))
+    t, applied = None, {"id_field", "time_field", "order_field"}
+    if times:
+        t, in_given_zone = as_instants(
+            times, used, frame, track, exporter, request, progress.part(0.6, 0.7)
+        )
+        are_typed = all(pd.api.types.is_datetime64_any_dtype(frame[name]) for name in used)
+        applied |= {*["time_zone"] * in_given_zone, *["time_format"] * (not are_typed)}
+    else:
+        order = repr(request.order_field) if request.order_field else "the order of the rows"
+        progress.info(f"No column holds times (TIME_FIELD), so the points follow {order}.")
     left_out = Counter[str]()
-    order_field = reading.order_field or ("seq" if ours else None)
-    rows = _ordered_rows(frame, track, t, order_field, left_out, progress.part(0.7, 0.9))
+    order_field = request.order_field or ("seq" if ours else None)
+    rows = ordered_rows(frame, track, t, order_field, left_out, progress.part(0.7, 0.9))
 
-    if z is None and (heights := columns.matching(frame.columns, columns.ELEVATION)):
-        progress.info(f"Took the elevation from {heights[0]!r}.")
-        z = as_numbers(frame[heights[0]])
-    interpolated = spells(frame["interpolated"], "true", "1", "t") if ours else None
+    z = _elevations(frame, exporter, progress) if vertices.z is None else vertices.z
+    interpolated = None
+    if ours:
+        interpolated = spells(frame["interpolated"], "true", "1", "t")
+        frame = schema.restore_unknown_z(frame, replace(vertices, z=z))
     # A column that was taken for its looks alone may be more than the points' time.
-    spent = used if reading.time_field or columns.matching(used, columns.TIME) else []
-    frame = frame.drop(columns=[*spent, *schema.VERTEX_FIELDS * ours], errors="ignore")
-    if untyped:
-        for field in frame.columns.difference([*id_fields, *schema.IDS]):
-            progress(0.9)
-            frame[field] = typed(frame[field])
-    frame = schema.attributes_of(frame, id_fields[0] if len(id_fields) == 1 else None, ours)
+    used = used if request.time_field or used[1:] or columns.matching(used, columns.TIME) else ()
+    derived = (*schema.VERTEX_FIELDS, *["elevation"] * (vertices.z is None)) * ours
+    frame = frame.drop(columns=[*used, *derived], errors="ignore")
+    id_fields = [str(column.name) for column in ids]
+    if table.is_text:
+        frame = with_types(frame, id_fields, progress.part(0.9, 1))
+    frame = schema.attributes_of(frame, id_fields[0] if len(ids) == 1 else None, ours)
+    described = {"trajectory_id": _ids(ids, first, file[first], table.names)}
     if "source_id" in frame:
-        table["source_id"] = frame.pop("source_id").iloc[first].reset_index(drop=True)
+        described["source_id"] = frame.pop("source_id").iloc[first].reset_index(drop=True)
     counts = np.bincount(track[rows], minlength=len(first))
-    attributes = dict(frame.items())
-    return Recorded(x, y, t, z, counts, table, crs, attributes, rows, interpolated, left_out)
+    recorded = Recorded(x, y, t, z, counts, described, crs, dict(frame.items()), rows, interpolated)
+    order_shown = times.order if times else None
+    return replace(
+        recorded, left_out=left_out, files=file[first], applied=applied, date_order=order_shown
+    )
 
 
-def _table_crs(fields: tuple[str, str], y: Floats, reading: Reading) -> str:
+def with_types(frame: pd.DataFrame, id_fields: list[str], progress: Progress) -> pd.DataFrame:
+    """Columns of text as the types that they spell. Ids stay as typed."""
+    changed = {}
+    for done, name in enumerate(frame.select_dtypes("category")):
+        progress(done / len(frame.columns))
+        if name not in (*id_fields, *schema.IDS):
+            changed[name] = typed(frame[name])
+    return pd.DataFrame({name: changed.get(name, frame[name]) for name in frame}, frame.index)
+
+
+def _first_times(
+    frame: pd.DataFrame, m: Floats | None, ours: bool, request: Request, progress: Progress
+) -> tuple[list[time_fields.Clock], Times | None]:
+    """The ways to read the times, and the times of the first. M counts if no column is sure."""
+    if ours and not request.time_field:
+        clocks = [time_fields.Clock(("time",))] * bool(frame["time"].notna().any())
+    else:
+        clocks = time_fields.propose(frame, request)
+    if all(clock.doubtful for clock in clocks) and m is not None and (unit := unix_unit(m)):
+        progress.info(f"Read the points' M values as Unix time in {unit}.")
+        return [], read_times(pd.Series(m, name="M"))
+    try:
+        return time_fields.read_first(clocks, frame, request, progress) if clocks else ([], None)
+    except InputError as error:
+        is_vague = clocks[0].doubtful and not columns.matching(clocks[0].fields, columns.TIME)
+        if request.time_field or not (request.order_field or is_vague):
+            raise
+        progress.warn(f"{error} Until then the points are without times.")
+        return [], None
+
+
+def _best_times(
+    clocks: list[time_fields.Clock],
+    times: Times,
+    frame: pd.DataFrame,
+    paths: Paths | None,
+    request: Request,
+    progress: Progress,
+) -> tuple[tuple[str, ...], Times | None]:
+    """The columns whose times suit the movement best, and those times."""
+    best = time_fields.most_plausible(clocks, times, frame, paths, request) if paths else clocks[0]
+    if best is None:
+        progress.info(f"The movement does not follow {clocks[0]}, so that is not the time.")
+        return (), None
+    if best is not clocks[0]:
+        times = best.read(frame, request, progress)
+    if not request.time_field or len(best.fields) > 1:
+        rest = [clock.fields[-1] for clock in clocks if clock is not best]
+        others = f" {columns.listed(rest)} could also be TIME_FIELD." if rest else ""
+        progress.info(f"Took the times from {best}.{others}")
+    if times.unreadable:
+        progress.warn(f"{times.unreadable:,} of the times could not be read.")
+    return best.fields, times
+
+
+def _table_crs(fields: tuple[str, str], y: Floats, request: Request) -> str:
     """CRS, unless it is a projection and the columns plainly hold degrees."""
-    in_degrees = columns.name_degrees(*fields)
-    if reading.crs and (parse_crs(reading.crs).is_geographic or not in_degrees):
-        return reading.crs
+    is_guessed = fields[0].startswith(columns.UNNAMED) and not (request.x_field and request.crs)
+    in_degrees = positions.name_degrees(fields) or is_guessed
+    if request.crs and (parse_crs(request.crs).is_geographic or not in_degrees):
+        return request.crs
     if not in_degrees:
         raise InputError(
             f"The columns {fields[0]!r} and {fields[1]!r} do not say what CRS they are in. "
             "Set CRS: EPSG:4326 for longitude and latitude."
         )
-    return reading.crs if reading.crs and (np.abs(y) > 180).mean() > 0.5 else WGS84
+    return request.crs if request.crs and (np.abs(y) > 180).mean() > 0.5 else WGS84
 
 
-def _group(frame: pd.DataFrame, id_fields: list[str], progress: Progress) -> tuple[Ints, Ints]:
+def _elevations(frame: pd.DataFrame, exporter: Exporter, progress: Progress) -> Floats | None:
+    for name in columns.matching(frame.columns, columns.ELEVATION)[:1]:
+        unit = exporter.unit_of(name)
+        progress.info(f"Took the elevation from {name!r}{', in feet' * (unit != 1)}.")
+        return as_numbers(frame[name]) * unit
+    return None
+
+
+def _group(file: Ints, ids: list[pd.Series], progress: Progress) -> tuple[Ints, Ints]:
     """Each row's track, numbered in order of appearance, and each track's first row."""
-    track = np.zeros(len(frame), np.int64)
-    for index, field in enumerate(id_fields):
-        progress(index / len(id_fields))
-        codes = codes_of(frame[field])
-        track = pd.factorize(track * len(frame) + codes)[0] if index else codes
+    track = file
+    for index, column in enumerate(ids):
+        progress(index / len(ids))
+        codes = codes_of(column)
+        track = pd.factorize(track * len(file) + codes)[0] if track.any() else codes
     progress(1)
     highest = np.maximum.accumulate(track)
     return track, np.flatnonzero(np.r_[True, highest[1:] > highest[:-1]])
 
 
-def _in_time_zone(
-    times: Times, fields: list[str], track: Ints, reading: Reading, progress: Progress
-) -> Floats:
-    zone = reading.time_zone or "UTC"
-    if {"utc", "gmt"} & set(columns.words(" ".join(fields))):
-        zone = "UTC"
-    if times.zoneless.any():
-        progress.info(f"The times name no zone, so they were read in {zone} (TIME_ZONE).")
-    if times.unreadable:
-        progress.warn(f"{times.unreadable:,} of the times could not be read.")
-    return in_zone(times, zone, track, progress)
-
-
-def _ordered_rows(
-    frame: pd.DataFrame,
-    track: Ints,
-    t: Floats | None,
-    order_field: str | None,
-    left_out: Counter[str],
-    progress: Progress,
-) -> Ints:
-    """The rows to use: by track, then by time, then by `order_field`, then as they stand."""
-    names, rows = list(frame.columns), np.arange(len(frame))
-    if visible := columns.lookup(names, "visible"):
-        hidden = spells(frame[visible], "false")
-        left_out["rows marked as not visible"] = int(hidden.sum())
-        rows = rows[~hidden]
-    if order_field:
-        ranks = _ranks(frame[columns.require(names, order_field, "ORDER_FIELD")])
-    progress(0.2)
-    rows = rows[_stable_order(track[rows], progress.part(0.2, 0.5))]
-    if order_field:
-        _sort_within_tracks(rows, track, ranks, progress.part(0.5, 0.7))
-    if t is None:
-        return rows
-    # A row without a time keeps its place among rows that are in order, and has none otherwise.
-    unknown = np.isnan(t)
-    if unknown.any():
-        timed = rows[~unknown[rows]]
-        falls = (np.diff(t[timed]) < 0) & (np.diff(track[timed]) == 0)
-        lost = (np.isin(track, track[timed[1:][falls]]) & unknown)[rows]
-        left_out["unsorted rows with no time"] = int(lost.sum())
-        rows = rows[~lost]
-    _sort_within_tracks(rows, track, t, progress.part(0.7, 1))
-    return rows
-
-
-def _stable_order(track: Ints, progress: Progress) -> Ints | slice:
-    """Sixteen bits at a time, which numpy sorts in linear time."""
-    if not (track[1:] < track[:-1]).any():
-        return slice(None)
-    order = np.argsort(track.astype(np.uint16), kind="stable")
-    progress(0.5)
-    if track.max() >> 16:
-        order = order[np.argsort((track[order] >> 16).astype(np.uint16), kind="stable")]
-    return order
-
-
-def _sort_within_tracks(rows: Ints, track: Ints, key: Floats, progress: Progress) -> None:
-    """Sort, in place, the rows of each track in which `key` falls."""
-    offsets = offsets_from(np.bincount(track[rows]))
-    for first, end in blocks(offsets, progress):
-        part = rows[offsets[first] : offsets[end]]
-        owner, keys = track[part], key[part]
-        falls = (keys[1:] < keys[:-1]) & (owner[1:] == owner[:-1])
-        moved = np.flatnonzero(np.isin(owner, owner[1:][falls]))
-        part[moved] = part[moved[np.lexsort((keys[moved], owner[moved]))]]
-
-
-def _ranks(column: pd.Series) -> Floats:
-    """Numbers that sort as the column should: "10" comes after "9"."""
-    numbers = as_numbers(column)
-    if np.isfinite(numbers).sum() >= column.notna().sum() / 2:
-        return np.nan_to_num(numbers, nan=np.inf)
-    return pc.rank(as_text(column), tiebreaker="min").to_numpy().astype(np.float64)
+def _ids(ids: list[pd.Series], first: Ints, files: Ints, names: list[str]) -> pd.Series:
+    """Each track's id. A file whose rows have none gives its name."""
+    named = pa.array(names, pa.large_string()).take(files)
+    if not ids:
+        return named.to_pandas()
+    parts = [as_text(column.iloc[first]) for column in ids]
+    given = join_text(parts, "/") if len(parts) > 1 else parts[0]
+    is_alone = np.bincount(files)[files] == 1
+    return pc.if_else(is_alone, pc.coalesce(given, named), given).to_pandas()

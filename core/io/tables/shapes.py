@@ -46,7 +46,10 @@ class Shapes:
             yield shape, cells, windows[self._offsets[cells]] - float(ord("0"))
 
     def rewritten(self, forms: Sequence[Sequence[str]]) -> pa.Array:
-        """The cells with their shape's characters replaced, each by one no longer. Digits stay."""
+        """The cells with their shape's characters replaced, each by one no longer.
+
+        A 0 in the place of a digit keeps that digit.
+        """
         padded = [
             b"".join(
                 new.encode().ljust(len(old.encode()), GAP.encode())
@@ -55,7 +58,8 @@ class Shapes:
             for shape, form in zip(self.distinct, forms, strict=True)
         ]
         _, replaced = _buffers(pa.array(padded, pa.large_binary()).take(self.of))
-        data = np.where(self._data - np.uint8(ord("0")) < 10, self._data, replaced)
+        is_kept = (replaced == ord("0")) & (self._data - np.uint8(ord("0")) < 10)
+        data = np.where(is_kept, self._data, replaced)
         text = self._text(data)
         return pc.replace_substring(text, GAP, "") if ord(GAP) in replaced else text
 

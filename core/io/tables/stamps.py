@@ -103,7 +103,8 @@ def form_of(shape: str) -> Form | None:
     slots = ["ymd".index(letter) for letter in orders[0]] if len(orders) == 1 else [A, B, C]
     weights, constants = np.zeros((len(shape.encode()), 7)), np.zeros(7)
     sign = -1 if found["sign"] == "-" else 1
-    parts = [*zip("abc", slots, (1, 1, 1), strict=True), ("hour", HOUR, 1), ("minute", MINUTE, 1)]
+    parts = [(part, slot, 1.0) for part, slot in zip("abc", slots, strict=True)]
+    parts += [("hour", HOUR, 1), ("minute", MINUTE, 1)]
     parts += [("second", SECOND, 1), ("fraction", SECOND, 0.1 ** len(found["fraction"] or ""))]
     parts += [("hours", OFFSET, 3600 * sign), ("minutes", OFFSET, 60 * sign)]
     for part, slot, scale in parts:
@@ -137,10 +138,10 @@ def parse_stamps(text: pa.Array, order: str | None, progress: Progress) -> Times
                 zone_name = zone_name or form.zone_name
                 if len(form.orders) > 1 and len(cells) > commonest[0]:
                     commonest = len(cells), form
-    seconds, shown = clock + _midnights(*dates), None
+    seconds, shown = clock + midnights(*dates), None
     if form := commonest[1]:
         readings = {
-            each: clock[is_open] + _midnights(*(dates[each.index(part), is_open] for part in "ymd"))
+            each: clock[is_open] + midnights(*(dates[each.index(part), is_open] for part in "ymd"))
             for each in form.orders
         }
         example = text[int(is_open.argmax())].as_py()
@@ -157,7 +158,7 @@ def _seconds_of_day(fields: Floats, half: str) -> Floats:
     return np.where(possible, hour * 3600 + minute * 60 + second - offset, np.nan)
 
 
-def _midnights(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> Floats:
+def midnights(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> Floats:
     """NaN for a date that no calendar has. Worked out once for each run of one date."""
     changes = (year[1:] != year[:-1]) | (month[1:] != month[:-1]) | (day[1:] != day[:-1])
     starts, count = np.flatnonzero(np.r_[len(day) > 0, changes]), len(day)
@@ -166,8 +167,8 @@ def _midnights(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> Floats:
     months = (year - 1970) * 12 + month - np.array([[1], [0]])
     begins, ends = months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
     possible = (month >= 1) & (month <= 12) & (day >= 1) & (day <= ends - begins)
-    midnights = np.where(possible, (begins + day - 1) * float(DAY), np.nan)
-    return np.repeat(midnights, np.diff(starts, append=count))
+    seconds = np.where(possible, (begins + day - 1) * float(DAY), np.nan)
+    return np.repeat(seconds, np.diff(starts, append=count))
 
 
 def _choose_order(
@@ -177,7 +178,7 @@ def _choose_order(
     fits = {order: np.isfinite(seconds).sum() for order, seconds in readings.items()}
     best, *rivals = (order for order in readings if fits[order] == max(fits.values()))
     if not rivals:
-        return best, best
+        return best, best if mark in ("/", "-") else None
     tied = [best, *rivals]
     if given in tied:
         return str(given), None
@@ -208,7 +209,7 @@ def _runs_past_midnight(seconds: Floats) -> bool:
     """Whether some date follows another after no longer a pause than there is within one."""
     moments = np.unique(seconds[np.isfinite(seconds)])
     pauses, is_new_date = np.diff(moments), np.diff(moments // DAY) > 0
-    return pauses[is_new_date].min(initial=np.inf) <= pauses[~is_new_date].max(initial=0)
+    return bool(pauses[is_new_date].min(initial=np.inf) <= pauses[~is_new_date].max(initial=0))
 
 
 def without_words(text: pa.Array, pattern: str) -> tuple[pa.Array, str, Floats]:
@@ -228,4 +229,4 @@ def without_words(text: pa.Array, pattern: str) -> tuple[pa.Array, str, Floats]:
         forms.append(form)
     afternoon = shapes.match(r"(?i).*pm\b.*") & ("%p" in pattern and "%I" in pattern)
     pattern = re.sub("%[aAp]", "_", re.sub("%[bB]", "%m", pattern))
-    return shapes.rewritten(forms), pattern, afternoon * (DAY / 2)
+    return shapes.rewritten(forms), pattern, np.where(afternoon, DAY / 2, 0.0)

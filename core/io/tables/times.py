@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats
 from ...blocks import slices
 from ...errors import InputError
 from ...model.datetimes import as_seconds
@@ -70,6 +70,14 @@ def parse_times(text: pa.Array, progress: Progress = UNWATCHED, order: str | Non
     return times
 
 
+def utc_times(text: pa.Array, progress: Progress) -> Floats:
+    """The times of a format that defines them as UTC unless they name a zone."""
+    times = parse_times(trimmed(text), progress)
+    if times.unreadable:
+        progress.warn(f"{times.unreadable:,} of its times could not be read.")
+    return times.seconds
+
+
 def _from_iso(text: pa.Array, zone: str | None, progress: Progress) -> Times | None:
     """None unless the text is ISO 8601 throughout, all of it with a zone or all without."""
     seconds, kind = np.empty(len(text)), pa.timestamp("us", zone)
@@ -83,39 +91,21 @@ def _from_iso(text: pa.Array, zone: str | None, progress: Progress) -> Times | N
     return Times(seconds, np.full(len(text), zone is None))
 
 
-def in_zone(times: Times, zone: str, track: Ints, progress: Progress = UNWATCHED) -> Floats:
-    """Unix seconds, with the times that name no zone read in `zone`.
-
-    An hour that the clocks repeat is the first one until the track's rows step back in it.
-    """
-    if zone == "UTC":
-        return times.seconds
-    seconds = times.seconds.copy()
-    rows = np.flatnonzero(times.zoneless & np.isfinite(seconds))
-    repeat = np.empty(len(rows))
-    for block in slices(len(rows), progress):
-        clock = pd.DatetimeIndex(np.floor(seconds[rows[block]]).astype("datetime64[s]"))
-        skipped = pd.Timedelta(hours=1)
-        instants = [
-            clock.tz_localize(zone, np.full(len(clock), summer), skipped).as_unit("s").asi8
-            for summer in (True, False)
-        ]
-        seconds[rows[block]] += np.minimum(*instants) - clock.asi8
-        repeat[block] = np.ptp(instants, axis=0)
-    twice = rows[repeat > 0]
-    if len(twice):
-        hour = [track[twice], times.seconds[twice] // (30 * DAY)]
-        stepped_back = pd.Series(seconds[twice]).groupby(hour).diff() < 0
-        seconds[twice] += stepped_back.groupby(hour).cummax().to_numpy() * repeat[repeat > 0]
-    return seconds
-
-
 def unix_unit(values: Floats) -> str | None:
     """The unit in which these numbers are recent Unix times, if there is one."""
     sample = values[:: max(len(values) // 10_000, 1)]
     sample = sample[sample > 0]
     typical = np.median(sample) if len(sample) else 0
     return next((unit for unit, size in UNITS.items() if EARLIEST < typical / size < LATEST), None)
+
+
+def are_spreadsheet_days(values: Floats, name: str) -> bool:
+    """Numbers such as 43374.29 in a column that is named as a date."""
+    return (
+        "date" in name.casefold()
+        and 30_000 < float(np.nanmedian(values)) < 70_000
+        and any(values % 1)
+    )
 
 
 def _from_datetimes(column: pd.Series) -> Times:
@@ -129,10 +119,10 @@ def _from_numbers(column: pd.Series, unit: str | None, progress: Progress) -> Ti
     if unit is None and len(known):
         if pattern := _digits_pattern(known):
             return _from_format(as_text(pd.Series(values)), pattern, progress)
-        unit = unix_unit(known)
+        unit = "days" if are_spreadsheet_days(known, str(column.name)) else unix_unit(known)
         if unit is None:
             _refuse_other_than_seconds(np.unique(known[:10_000]), str(column.name))
-            progress.info("The times are small numbers, and were read as seconds since 1970.")
+            progress.info(f"Read the small numbers in {column.name!r} as seconds since 1970.")
     if unit == "days":
         seconds = np.round((values - SPREADSHEET_EPOCH) * DAY, 3)
     else:

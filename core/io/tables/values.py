@@ -1,5 +1,7 @@
 """Cells as numbers, as text, or as the type that they spell."""
 
+from typing import TypeVar
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,6 +10,8 @@ import pyarrow.compute as pc
 from ...arrays import Bools, Floats, Ints
 from .numbers import parse_numbers
 from .shapes import Shapes
+
+Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 
 # At most 15 digits: a longer one is a code, which a number would spoil.
 PLAIN_NUMBER = r"-?0{1,15}([.,]0+)?([eE][-+]00?)?"
@@ -19,6 +23,8 @@ def as_text(column: pd.Series) -> pa.Array:
     """Any column as Arrow text. Whole numbers have no decimals, however they were stored."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
+        if len(codes) < len(column.cat.categories):
+            return as_text(pd.Series(column.cat.categories.array.take(codes, allow_fill=True)))
         return as_text(column.cat.categories.to_series()).take(pa.array(codes, mask=codes < 0))
     if pd.api.types.is_float_dtype(column) and (column.dropna().abs() < 2**63).all():
         whole = (column.dropna() % 1 == 0).all()
@@ -32,9 +38,15 @@ def join_text(parts: list[pa.Array], separator: str) -> pa.Array:
     return pc.binary_join_element_wise(*parts, between, null_handling="replace")
 
 
-def spread_sample(column: pd.Series) -> pd.Series:
-    """A few hundred cells from all over the column."""
-    return column.iloc[:: max(len(column) // 251, 1)]
+def spread_sample(rows: Rows, size: int = 251) -> Rows:
+    """About so many rows from all over a column or a table."""
+    return rows.iloc[:: max(len(rows) // size, 1)]
+
+
+def mostly(column: pd.Series, pattern: str) -> bool:
+    """Whether most of the filled cells have this shape, in which every digit is 0."""
+    fits = Shapes(filled(as_text(spread_sample(column)))).match(pattern)
+    return int(fits.sum()) > len(fits) / 2
 
 
 def codes_of(column: pd.Series) -> Ints:

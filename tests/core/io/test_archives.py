@@ -1,25 +1,16 @@
 import gzip
-import io
-import zipfile
 
 import pytest
-from recordings import assert_same_points, gpx, read_logged, trk, trkpt, write
+from recordings import assert_same_points, gpx, read_logged, trk, trkpt, write, zipped
 
 from trajlab.core.errors import Cancelled, InputError, LimitError
-from trajlab.core.io import files, sources
 from trajlab.core.io.files import read
+from trajlab.core.io.folders import batches, sources
+from trajlab.core.io.settings import Request
 from trajlab.core.progress import Progress
 
 RIDE = gpx().encode()
 TABLE = b"trip,x,y,hr\n1,650000,5320000,low\n1,650100,5320000,high\n"
-
-
-def zipped(members):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return content.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -69,7 +60,7 @@ def test_files_with_different_crs_and_columns_are_joined(tmp_path):
 
 
 def test_unreadable_and_foreign_files_are_named_and_the_rest_read(tmp_path):
-    names = ("bad.gpx", "bad.zip", "bad.gpx.gz", "bad.csv", "a.fit", "b.fit.gz", "c.tcx", ".hidden")
+    names = ("bad.gpx", "bad.zip", "bad.gpx.gz", "bad.csv", "a.jpg", "b.jpg.gz", "c.pdf", ".hidden")
     for name in names:
         write(tmp_path / name, b"\xff junk")
     with pytest.raises(InputError, match="None of the other 3 files"):
@@ -78,7 +69,7 @@ def test_unreadable_and_foreign_files_are_named_and_the_rest_read(tmp_path):
     tracks, log = read_logged(tmp_path)
     assert tracks.ids.tolist() == ["good"]
     assert all(f"Skipped {name}: " in log for name in names[:4])
-    assert "2 .fit, 1 .tcx." in log
+    assert "2 .jpg, 1 .pdf." in log
 
 
 @pytest.mark.parametrize(
@@ -93,7 +84,7 @@ def test_small_files_give_the_same_together_as_one_by_one(tmp_path, monkeypatch,
     ):
         write(tmp_path / f"{name}.gpx", content)
     together, log = read_logged(tmp_path)
-    monkeypatch.setattr(files, "SMALL_GPX", 0)
+    monkeypatch.setattr(batches, "SMALL_FILE", 0)
     singly, single_log = read_logged(tmp_path)
     assert_same_points(together, singly)
     assert together.table.equals(singly.table)
@@ -106,8 +97,8 @@ def test_nothing_to_read_is_an_error(tmp_path):
         read(tmp_path / "missing")
     with pytest.raises(InputError, match="Found no GPX"):
         read(tmp_path)
-    with pytest.raises(InputError, match=r"1 \.fit.*convert"):
-        read(write(tmp_path / "a.fit", b""))
+    with pytest.raises(InputError, match=r"1 \.gdb.*convert"):
+        read(write(tmp_path / "a.gdb", b""))
 
 
 @pytest.mark.parametrize(
@@ -126,7 +117,7 @@ def test_a_bomb_is_refused(tmp_path, monkeypatch, name, pack):
 
 
 def test_a_gpx_file_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "LARGEST_GPX", 100)
+    monkeypatch.setattr(sources, "LARGEST_DOCUMENT", 100)
     with pytest.raises(LimitError, match="Split it"):
         read(write(tmp_path / "a.gpx", RIDE))
 
@@ -145,3 +136,57 @@ def test_progress_rises_and_can_cancel(tmp_path):
 
     with pytest.raises(Cancelled):
         read(tmp_path, crs="EPSG:32632", progress=Progress(cancel))
+
+
+def test_linked_folders_are_followed_once_and_broken_links_counted(tmp_path):
+    write(tmp_path / "elsewhere" / "b.gpx", RIDE)
+    folder = write(tmp_path / "rides" / "a.gpx", RIDE).parent
+    links = {"more": "elsewhere", "same": "elsewhere", "up": ".", "gone.gpx": "nothing"}
+    try:
+        for name, target in links.items():
+            (folder / name).symlink_to(tmp_path / target, target_is_directory=True)
+    except OSError:
+        pytest.skip("This user may not make links")
+    if not (folder / "more").is_symlink():
+        pytest.skip("This system makes no links")
+    tracks, log = read_logged(folder)
+    assert tracks.ids.tolist() == ["a", "more/b"]
+    assert "broken links (1)" in log
+
+
+ROWS = "".join(f"7,2021-03-20 12:0{i},48.{i},11,{i}\n" for i in range(4))
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        ROWS,
+        ROWS.replace("\n", "\r\n").rstrip(),
+        ROWS.replace("7,", ","),
+        ROWS.replace("\n", "\n\n"),
+        ROWS.replace(",0\n", ',"a\nb"\n'),
+        ROWS.replace(",11,", ",,"),
+        ROWS[:-12],
+        "",
+    ],
+    ids=["none", "CRLF", "no id", "gaps", "a break in a cell", "no positions", "cut", "no rows"],
+)
+def test_small_tables_give_the_same_together_as_one_by_one(tmp_path, monkeypatch, odd):
+    for name, rows in zip("abc", (ROWS, odd, ROWS.replace("7,", "8,")), strict=True):
+        write(tmp_path / f"{name}.csv", "bus_id,time,lat,lon,note\n" + rows)
+    together, log = read_logged(tmp_path)
+    monkeypatch.setattr(batches, "SMALL_FILE", 0)
+    singly, single_log = read_logged(tmp_path, threads=1)
+    assert_same_points(together, singly)
+    for field in ("trajectory_id", "source_file"):
+        assert together.table[field].tolist() == singly.table[field].tolist()
+    assert set(log.splitlines()) <= set(single_log.splitlines())
+    assert log.count("Skipped") == single_log.count("Skipped")
+
+
+def test_recordings_come_a_batch_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "MOST_FILES", 2)
+    for name in "abcde":
+        write(tmp_path / f"{name}.gpx", RIDE)
+    parts = batches.read_batches([tmp_path], Request(), 2, Progress())
+    assert [part.table["trajectory_id"] for _, part in parts] == [["a", "b"], ["c", "d"], ["e"]]

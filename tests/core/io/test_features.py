@@ -85,8 +85,9 @@ def test_clashing_attributes_are_kept_under_other_names():
     tracks = from_features(layer([LINE], **{name: [name] for name in names}))
     fields = line_features(tracks).attributes
     assert fields.iloc[0].tolist()[-len(names) :] == names
-    assert fields.columns.str.lower().is_unique
-    assert not {"geometry", "geom", "fid"} & set(fields.columns.str.lower())
+    lower = {name.lower() for name in fields}
+    assert len(lower) == len(fields.columns)
+    assert not {"geometry", "geom", "fid"} & lower
 
 
 def test_a_point_layers_fields_are_guessed_and_named():

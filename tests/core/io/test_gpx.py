@@ -192,3 +192,9 @@ def test_entities_are_refused_and_never_fetched(file, tmp_path):
 def test_deep_nesting_is_refused(file, comment):
     with pytest.raises(LimitError, match="nested"):
         read(file(gpx(comment + "<a>" * 5000 + "</a>" * 5000 + trk())))
+
+
+def test_a_long_file_keeps_every_time(file):
+    times = NOON + np.arange(30_000)
+    tracks = read(file(gpx(trk(trkpt(i % 1000, iso(time)) for i, time in enumerate(times)))))
+    assert (tracks.t == times).all()

@@ -55,3 +55,33 @@ def test_times_never_fall_or_are_all_unknown(seconds):
     tracks, _ = read_logged(timed_line(seconds))
     assert sorted(tracks.row) == list(range(len(seconds)))
     assert np.isnan(tracks.t).all() or (np.diff(tracks.t) >= 0).all()
+
+
+YEAR = 365 * 86400
+
+
+def table(seconds, places=None):
+    places = range(len(seconds)) if places is None else places
+    return layer([f"POINT ({11 + i / 1000} 48)" for i in places], time=NOON + np.array(seconds))
+
+
+@pytest.mark.parametrize("source", [timed_line, table])
+@pytest.mark.parametrize("odd", [slice(0, 3), slice(3, 5), slice(6, 9)])
+@pytest.mark.parametrize(
+    ("leap", "said"),
+    [(-1024 * 7 * 86400, "1,024 weeks"), (-21 * YEAR, "leaps years"), (59 * YEAR, "leaps years")],
+)
+def test_a_clock_that_leaps_decades_is_put_right(source, odd, leap, said):
+    seconds = np.arange(0, 90, 10, dtype=np.int64)
+    seconds[odd] += leap
+    tracks, log = read_logged(source(seconds))
+    assert tracks.row.tolist() == list(range(9))
+    assert (tracks.t - NOON).tolist() == list(range(0, 90, 10))
+    assert said in log
+
+
+def test_a_mover_that_turns_up_elsewhere_years_later_is_only_reported():
+    seconds = [-9 * YEAR, 10 - 9 * YEAR, 0, 10, 20]
+    tracks, log = read_logged(table(seconds, [500, 501, 0, 1, 2]))
+    assert (tracks.t - NOON).tolist() == seconds
+    assert "They were kept" in log

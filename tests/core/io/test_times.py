@@ -1,13 +1,18 @@
+import contextlib
 import datetime as dt
+import locale
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from recordings import NOON
 
 from trajlab.core.errors import InputError
 from trajlab.core.io.settings import Reading
-from trajlab.core.io.tables.times import in_zone, read_times
+from trajlab.core.io.tables.times import read_times
+from trajlab.core.io.tables.zones import in_zone
 from trajlab.core.model.datetimes import as_datetimes
 
 
@@ -116,7 +121,31 @@ def test_times_go_out_in_utc():
     assert stamps[1] is pd.NaT
 
 
-@pytest.mark.parametrize("setting", ["time_zone", "encoding"])
+@pytest.mark.parametrize("setting", ["time_zone", "local_zone", "encoding"])
 def test_an_unknown_name_in_a_setting_is_refused(setting):
     with pytest.raises(InputError, match=setting.upper()):
         Reading(**{setting: "Mars/Olympus"})
+
+
+@pytest.mark.parametrize("pattern", [None, "%a %d %B %Y %I:%M %p", "ddd dd MMMM yyyy hh:mm AP"])
+def test_names_are_english_whatever_the_desktops_language(pattern):
+    before = locale.setlocale(locale.LC_TIME)
+    with contextlib.suppress(locale.Error):  # where that language is not installed
+        locale.setlocale(locale.LC_TIME, "de_DE.UTF-8")
+    try:
+        assert seconds(["Sat 20 March 2021 01:00 PM"], pattern).tolist() == [3600]
+    finally:
+        locale.setlocale(locale.LC_TIME, before)
+
+
+@pytest.mark.parametrize("pattern", [None, "%d %b %Y %H:%M"])
+def test_months_in_other_languages_are_read_too(pattern):
+    assert seconds(["20 März 2021 13:00", "20 mars 2021 14:00"], pattern).tolist() == [3600, 7200]
+
+
+@given(st.lists(st.datetimes(dt.datetime(1980, 1, 1), dt.datetime(2060, 1, 1)), min_size=1))
+def test_text_gives_the_instants_that_it_was_written_from(moments):
+    expected = [(moment - dt.datetime(2021, 3, 20, 12)).total_seconds() for moment in moments]
+    for pattern in ("%Y/%m/%d %I:%M:%S.%f %p", "%d.%m.%y %H:%M:%S,%f", "%Y%m%dT%H%M%S.%fZ"):
+        cells = [moment.strftime(pattern) for moment in moments]
+        np.testing.assert_allclose(seconds(cells), expected, rtol=0, atol=1e-5)

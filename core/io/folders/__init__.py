@@ -1,0 +1,1 @@
+"""From the files, folders and archives that a user names to batches of recordings."""
