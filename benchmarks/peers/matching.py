@@ -114,7 +114,7 @@ def with_valhalla(nodes: Nodes, ways: Ways, folder: Path) -> Matcher:
     def match(fixes: pd.DataFrame, name: str) -> list[Any]:
         wanted = ["shape", "edge.begin_shape_index", "edge.end_shape_index"]
         request = {
-            "shape": fixes[["lon", "lat"]].to_dict("records"),
+            "shape": fixes[["lon", "lat", "time"]].to_dict("records"),
             "costing": "auto",
             "shape_match": "map_snap",
             "filters": {"attributes": wanted, "action": "include"},

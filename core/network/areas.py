@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, offsets_from, ranges
+from ..arrays import Bools, Floats, Ints
 from ..model.ground import unit_vectors
 from ..model.polylines import INTERPOLATED
 from ..model.tracks import Tracks
@@ -47,16 +47,20 @@ def areas(tracks: Tracks) -> Iterator[Area]:
     area_of_trip = _joined_regions(tracks)
     for area in np.unique(area_of_trip):
         trips = np.flatnonzero(area_of_trip == area)
-        points = ranges(tracks.offsets[trips], tracks.counts[trips])
-        kept = is_fix[points]
-        offsets, points = offsets_from(kept)[offsets_from(tracks.counts[trips])], points[kept]
+        points = np.flatnonzero(is_fix & np.repeat(area_of_trip == area, tracks.counts))
+        offsets = np.append(np.searchsorted(points, tracks.offsets[trips]), len(points))
         x, y, region = tracks.x[points], tracks.y[points], int(tracks.region[trips].min())
         if tracks.source and (tracks.region[trips] != region).any():
             ground = tracks.source.ground
             degrees = ground.to_degrees(x, y, np.repeat(tracks.region[trips], np.diff(offsets)))
             x, y = ground.planes[region].flatten(unit_vectors(*degrees))
         yield Area(
-            trips, region, points, Lines(x, y, offsets), tracks.t[points], ~is_fix[points - 1]
+            trips,
+            region,
+            points,
+            Lines(x, y, offsets),
+            tracks.t[points],
+            ~np.roll(is_fix, 1)[points],
         )
 
 

@@ -39,14 +39,12 @@ class Graph(NamedTuple):
 class Network:
     """A stretch is a given `line`, or its part between two junctions. Links are chains of them.
 
-    `stretches` are in the order and direction of the links. `flipped` ones run against their line;
-    `rank` is their order in the given lines.
+    `stretches` are in the order and direction of the links. `flipped` ones run against their line.
     """
 
     stretches: Lines
     line: Ints
     flipped: Bools
-    rank: Ints
     graph: Graph
     grid: Grid
 
@@ -60,10 +58,10 @@ class Network:
         """The link of each stretch."""
         return self.graph.link[self.stretches.offsets[:-1]]
 
-    def as_given(self, chosen: Ints) -> Lines:
-        """These stretches, each in the direction of its line."""
-        first, last = self.stretches.ends.reshape(-1, 2)[chosen].T
-        back = self.flipped[chosen]
+    def as_given(self) -> Lines:
+        """The stretches, each in the direction of its line."""
+        first, last = self.stretches.ends.reshape(-1, 2).T
+        back = self.flipped
         return self.stretches.cut(np.where(back, last, first), np.where(back, first, last))
 
 
@@ -104,7 +102,7 @@ def build_network(
         lawful[outer],
         *_fans(tail[outer]),
     )
-    return Network(stretches, line[rank], flipped, rank, graph, segment_grid(*stretches, cell))
+    return Network(stretches, line[rank], flipped, graph, segment_grid(*stretches, cell))
 
 
 def _fans(tail: Ints) -> tuple[Ints, Ints]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..clustering.labels import sample
 from ..jit import kernel
 from .lines import Lines
 
@@ -12,7 +13,7 @@ LEAST_NOISE = 5.0
 PEAKED = 0.715
 LADDER = LEAST_NOISE * 2 ** (np.arange(64) / 4)
 DOUBLE = 4  # rungs
-PROBES, PROBED = 400, 50_000  # steps, in the estimate without roads
+PROBES, PROBED = 500, 30_000  # steps, in the estimate without roads
 WIDEST_LANE = 0.03  # of a trip's extent
 
 
@@ -37,7 +38,7 @@ def noise_among(trips: Lines) -> float:
         np.maximum.reduceat(v, offsets[:-1]) - np.minimum.reduceat(v, offsets[:-1]) for v in (x, y)
     )
     reach = 2 * max(5 * LEAST_NOISE, WIDEST_LANE * float(np.median(np.hypot(*spans))))
-    probes, probed = (first[:: len(first) // most + 1].copy() for most in (PROBES, PROBED))
+    probes, probed = (sample(first, most) for most in (PROBES, PROBED))
     apart = _sideways(x, y, probes, probed, reach)
     width = peak_width(apart, reach, 0.1)
     # Two streets side by side make a peak too, but away from 0.

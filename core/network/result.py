@@ -1,4 +1,4 @@
-"""What counting the flows gives back, put together from the matches of each area."""
+"""What counting the flows gives back."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +18,16 @@ from .lines import Lines, joined
 from .matching import Match, Visits
 
 
+@dataclass(frozen=True, eq=False)
+class Matched:
+    """The trips of one area on its network. With roads, each stretch is part of a `feature`."""
+
+    area: Area
+    blocks: list[Match]
+    feature: Ints
+    min_trips: int
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Flows(Result):
     """`table` has a row a stretch, or a stretch and group, the busiest stretch first.
@@ -35,7 +45,7 @@ class Flows(Result):
     unmatched_m: Floats
     chosen: dict[str, float]
     visits: Visits
-    matches: list[tuple[Area, list[Match]]]
+    areas: list[Matched]
 
     def summary(self) -> str:
         return f"{len(self.cleaned.tracks):,} trips on {len(self.streets):,} stretches"
@@ -66,16 +76,17 @@ class Flows(Result):
     def matched(self) -> Tracks:
         """The trips along the streets. One that leaves them has a line for each `part` on them."""
         tracks, found = self.cleaned.tracks, []
-        for area, blocks in self.matches:
-            for lines, t, trip in map(Match.lines, blocks):
-                found.append((lines, t, area.trips[trip], np.full(len(trip), area.region)))
+        for each in self.areas:
+            for lines, t, trip in map(Match.lines, each.blocks):
+                region = np.full(len(trip), each.area.region, np.int64)
+                found.append((lines, t, each.area.trips[trip], region))
         lines, *columns = zip(*found, strict=True)
         t, trip, region = map(np.concatenate, columns)
         table = tracks.table.iloc[trip].reset_index(drop=True)
         runs = drawn(joined(lines), t, table, region, tracks).with_columns(
             part=pd.Series(trip).groupby(trip).cumcount() + 1, unmatched_m=self.unmatched_m[trip]
         )
-        return runs if len(self.matches) == 1 else runs.take(np.argsort(trip, kind="stable"))
+        return runs if len(self.areas) == 1 else runs.take(np.argsort(trip, kind="stable"))
 
     def _stretches(self) -> Features:
         lines = self.streets.take(self.table["stretch_id"].to_numpy() - 1)

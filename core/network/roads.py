@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Ints
 from ..errors import InputError
 from ..model.tracks import Tracks
-from ..places.shapes import Shapes, onto_plane
+from ..places.shapes import Shapes, ShapesLike, as_shapes, onto_plane
 from ..progress import Progress
 from .areas import Area
 from .graph import Network, build_network
@@ -30,19 +30,26 @@ MARGIN = 5000.0  # metres around the trips, for the ways between their fixes
 class Roads:
     """The parts of the lines in their own CRS, each with its `feature` and its `way`."""
 
-    shapes: Shapes
+    attributes: pd.DataFrame
+    crs: str | None
     parts: Lines
     feature: Ints
     way: Ints
 
     @classmethod
-    def of(cls, shapes: Shapes, settings: Counting, progress: Progress) -> "Roads":
-        parts, feature = shapes.lines(progress)
-        return cls(shapes, parts, feature, _ways(shapes, settings, progress)[feature])
+    def of(
+        cls, given: ShapesLike, tracks: Tracks, settings: Counting, progress: Progress
+    ) -> "Roads":
+        shapes = as_shapes(given, "ROADS", ["lines"], tracks, progress.part(0, 0.6))
+        parts, feature = shapes.lines(progress.part(0.6, 1))
+        way = _ways(shapes, settings, progress)[feature]
+        return cls(shapes.attributes, shapes.crs, parts, feature, way)
 
-    def around(self, area: Area, tracks: Tracks, whole: bool) -> tuple[Network, Ints] | float:
+    def around(
+        self, area: Area, tracks: Tracks, whole: bool, progress: Progress
+    ) -> tuple[Network, Ints] | float:
         """The network and the feature of each stretch, or else the metres to the nearest road."""
-        x, y = onto_plane(self.shapes.crs, tracks, area.region)(self.parts.x, self.parts.y)
+        x, y = onto_plane(self.crs, tracks, area.region)(self.parts.x, self.parts.y)
         starts, gaps = self.parts.offsets[:-1], []
         for own, fixes in ((x, area.fixes.x), (y, area.fixes.y)):
             low, high = np.minimum.reduceat(own, starts), np.maximum.reduceat(own, starts)
@@ -51,6 +58,7 @@ class Roads:
         if apart.min() > MARGIN:
             return float(apart.min())
         near = np.flatnonzero(np.isfinite(apart) if whole else apart <= MARGIN)
+        progress(0)
         network = build_network(Lines(x, y, self.parts.offsets).take(near), self.way[near])
         return network, self.feature[near][network.line]
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ...arrays import Floats, Ints
 from ...progress import Progress
+from ..areas import Area
 from ..counts import distinct
 from ..graph import Network, build_network
 from ..lines import Lines
@@ -29,22 +30,21 @@ HIDDEN = 0.01
 
 
 def infer_network(
-    trips: Lines,
-    unbroken: Lines,
+    area: Area,
     noise: float,
     min_trips: int | None,
     threads: int | None,
     progress: Progress,
 ) -> tuple[Network | None, int]:
-    """The network, if any street is left, and `min_trips`. Only `unbroken` lines draw streets."""
-    edges = _draft(unbroken, noise, progress.part(0, 0.45))
+    """The network, if any street is left, and `min_trips`."""
+    edges = _draft(area.unbroken(tidying.STUB * noise), noise, progress.part(0, 0.45))
     if not len(edges.x):
         return None, min_trips or 1
-    counts = _trips_on(edges, trips, noise, threads, progress.part(0.45, 0.95))
+    counts = _trips_on(edges, area.fixes, noise, threads, progress.part(0.45, 0.95))
     if min_trips is None:
         min_trips = _least_worth_drawing(counts, edges.lengths())
     min_trips = max(min_trips, 1)
-    streets = tidying.tidy(edges.take(counts >= min_trips), counts[counts >= min_trips], noise)
+    streets = tidying.tidy(edges, counts, min_trips, noise)
     progress(1.0)
     if not len(streets.x):
         return None, min_trips
@@ -56,7 +56,9 @@ def _draft(trips: Lines, noise: float, progress: Progress) -> Lines:
     fixes, spacing = thinned(trips, BANDWIDTH * noise), SPACING * noise
     if not len(fixes.segments):
         return fixes.take(fixes.segments)
+    progress(0)
     x, y, density, node = ridge_nodes(fixes, BANDWIDTH * noise, spacing, progress.part(0, 0.5))
+    progress(0.5)
     a, b = node[fixes.segments], node[fixes.segments + 1]
     a, b = np.hstack(([a, b], _neighbours(x, y, a, b)))
     a, b = np.divmod(pd.unique((np.minimum(a, b) * len(x) + np.maximum(a, b))[a != b]), len(x))

@@ -9,9 +9,11 @@ from ...union_find import components
 from ..graph import Network, build_network
 from ..grid import nearest
 from ..lines import Lines, places
+from .bridging import bridged
 
 # In multiples of the noise.
-STRAY = 14.0
+STRAY, FARTHEST = 14.0, 18.0
+BRIDGE = 36.0
 STUB = 12.0
 JUNCTION = 6.0  # within this of a junction, turning trips blur the streets
 SIMPLIFIED = 0.5
@@ -22,17 +24,21 @@ MOSTLY = 0.75
 CHANGE = 0.1
 
 
-def tidy(edges: Lines, trips: Ints, noise: float) -> Lines:
-    """Stretches, from single edges and the `trips` on each."""
-    for drop in (_strays, _stubs, _stubs, None):
-        if not len(trips):
-            return edges
-        network = build_network(edges, exact=True, cell=STRAY * noise)
-        edges, trips = network.stretches, trips[network.line]
-        if drop:
-            kept = ~drop(network, trips, noise)[network.links]
-            edges, trips = edges.take(kept), trips[kept]
-    streets = _without_kinks(_stretches(network, trips, noise), JUNCTION * noise)
+def tidy(edges: Lines, trips: Ints, least: int, noise: float) -> Lines:
+    """Stretches of about `least` trips or more, from single edges and the `trips` on each."""
+    kept, volumes = trips >= least, np.maximum(trips, least)
+    for drop in (_stubs, None, _strays, _stubs, _stubs):
+        if drop is None:
+            kept = bridged(edges, kept, trips > 0, BRIDGE * noise)
+        elif kept.any():
+            network = build_network(edges.take(kept), exact=True, cell=STRAY * noise)
+            own = np.flatnonzero(kept)[network.line]
+            kept[own[drop(network, volumes[own], noise)[network.links]]] = False
+    if not kept.any():
+        return edges.take(kept)
+    network = build_network(edges.take(kept), exact=True, cell=STRAY * noise)
+    streets = _stretches(network, volumes[kept][network.line], noise)
+    streets = _without_kinks(streets, JUNCTION * noise)
     streets = _straight_junctions(streets, JUNCTION * noise)
     shapes = shapely.linestrings(streets.x, streets.y, indices=streets.owner)
     shapes = shapely.simplify(shapes, SIMPLIFIED * noise)
@@ -60,8 +66,10 @@ def _strays(network: Network, trips: Ints, noise: float) -> Bools:
     quiet = np.flatnonzero(volume[graph.link] * BUSIER <= volume.max())
     own = graph.link[quiet]
     x, y = graph.x, graph.y
-    near = nearest(network.grid, x, y, graph.link, x[quiet], y[quiet], STRAY * noise, 6)[0]
-    busier = (near >= 0) & (volume[graph.link[near]] >= BUSIER * volume[own, None])
+    near, apart = nearest(network.grid, x, y, graph.link, x[quiet], y[quiet], FARTHEST * noise, 6)
+    # The largest of many normal errors grows with the root of the logarithm of their number.
+    rarity = np.maximum(apart / (STRAY * noise), 1) ** 2 * np.log(BUSIER)
+    busier = np.log(volume[graph.link[near]] / volume[own, None]) >= rarity
     beside = near[np.arange(len(near)), busier.argmax(axis=1)]
     street = x[beside + 1] - x[beside] + 1j * (y[beside + 1] - y[beside])
     chord = (graph.start[1::2, :2] - graph.start[::2, :2]) @ [1, 1j]

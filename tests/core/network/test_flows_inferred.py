@@ -102,3 +102,9 @@ def test_the_streets_of_chicago_are_found():
     streets = tl.flows(shuttles, min_trips=1).streets
     f, length = network_scores(streets, shared("data/roads/chicago-driven-streets.csv.gz"))
     assert f >= 0.88 and length <= 1.1
+
+
+def test_a_street_is_not_broken_where_its_trips_scatter():
+    ways = [[WEST, (430, 0), (500, aside), (570, 0), EAST] for aside in (-60, -60, 60, 60)]
+    found = tl.flows([trip(*way, every=1, seed=n) for n, way in enumerate(ways)], min_trips=3)
+    assert found.streets.lengths().sum() > 950 and found.unmatched_m.max() == 0
