@@ -1,5 +1,6 @@
 """Where an input's features come from, and the quickest right way to get at them."""
 
+import os
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.io.settings import RECORDING_SUFFIXES
+from ...core.io.readers import is_recording
 from ...core.io.writers.formats import format_of
 
 
@@ -33,6 +34,7 @@ class Origin:
     crs: str | None = None
     layer_id: str = ""
     is_whole_file: bool = True  # no selection, filter, edit or added field stands in between
+    is_only_layer: bool = True  # of its file
 
     @property
     def is_gpx(self) -> bool:
@@ -49,10 +51,12 @@ class Origin:
             return self.is_whole_file and not (
                 is_routes and next(self.features.getFeatures(), None)
             )
-        is_bare_table = (
-            self.provider == "ogr" and self.features.wkbType() == Qgis.WkbType.NoGeometry
-        )
-        return self.is_whole_file and is_bare_table and recording_at(str(self.path)) is not None
+        if not (self.is_whole_file and self.provider == "ogr" and recording_at(str(self.path))):
+            return False
+        if self.features.wkbType() == Qgis.WkbType.NoGeometry:
+            return True
+        # Such as KML, whose times GDAL drops. A CRS of the user's choosing is known only to QGIS.
+        return self.is_only_layer and self.features.sourceCrs().authid() in ("", "EPSG:4326")
 
 
 def recording_at(value: Any) -> Path | None:
@@ -60,11 +64,7 @@ def recording_at(value: Any) -> Path | None:
 
     QGIS opens those without their times, or not at all, so the core reads them itself.
     """
-    if not (
-        isinstance(value, str)
-        and value.lower().endswith(RECORDING_SUFFIXES)
-        and Path(value).is_file()
-    ):
+    if not (isinstance(value, str) and os.path.isfile(value) and is_recording(Path(value))):  # noqa: PTH113
         return None
     if zipfile.is_zipfile(value):
         with zipfile.ZipFile(value) as archive:
@@ -118,7 +118,8 @@ def layer_origin(
         features=features,
         layer_id=layer.id(),
         provider=layer.providerType(),
-        crs=crs_text(features.sourceCrs()),
+        crs=crs_text(features.sourceCrs()) or _crs_by_names(path, features),
+        is_only_layer=not (table and recording_at(str(path))) or len(_tables(path)) == 1,
         is_whole_file=not is_restricted and _mirrors_its_file(layer, parts),
     )
 
@@ -127,8 +128,19 @@ def first_table(path: Path) -> str | None:
     """The one that a database's bare path stands for."""
     if not format_of(path).is_database:
         return None
-    tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(path))
-    return next((each.name() for each in tables if each.layerNumber() == 0), None)
+    return _tables(path).get(0)
+
+
+def _tables(path: Path | None) -> dict[int, str]:
+    found = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(path))
+    return {each.layerNumber(): each.name() for each in found}
+
+
+def _crs_by_names(path: Path | None, features: QgsProcessingFeatureSource) -> str | None:
+    """Our own sheets of points have no other way to name theirs."""
+    is_sheet = path is not None and format_of(path).is_sheet
+    is_ours = features.fields().names()[:2] == ["longitude", "latitude"]
+    return "EPSG:4326" if is_sheet and is_ours else None
 
 
 def _is_open(path: str, context: QgsProcessingContext) -> bool:

@@ -103,7 +103,7 @@ class Job:
 
     def read(self, name: str = "INPUT") -> Tracks:
         origin: Origin = self.values[name]
-        reading = self.keywords(Reading)
+        reading, threads = self.keywords(Reading), self.keywords("THREADS")
         if name != "INPUT":
             # The field parameters describe INPUT; they hold for another layer that has the field.
             present = origin.features.fields().names() if origin.features else []
@@ -116,9 +116,9 @@ class Job:
             if name != "INPUT":
                 progress = replace(progress, log=self._log_unless_unused)
             if name == "INPUT" and (files := self._files()):
-                return read(files, progress=progress, **reading)
+                return read(files, progress=progress, **reading, **threads)
             if origin.path and origin.is_recording:
-                return read(origin.path, progress=progress, **reading)
+                return read(origin.path, progress=progress, **reading, **threads)
             if origin.path and origin.is_gpx and origin.table in ("tracks", "track"):
                 chosen = {feature.id() for feature in origin.features.getFeatures()}
                 return read_gpx_tracks(origin.path, chosen, progress=progress, **reading)
@@ -219,8 +219,9 @@ class Job:
             write(chain([first], blocks), staged.path, staged.table, progress)
 
     def _finish(self) -> None:
-        with self.phase("Saving the styles", 0.05, "writing"):
-            self.in_qgis(self.outputs.save_styles, self.feedback.pushWarning)
+        if self.outputs.layers:
+            with self.phase("Saving the styles", 0.05, "writing"):
+                self.in_qgis(self.outputs.save_styles, self.feedback.pushWarning)
         self.write_file("PROJECT", self._write_project)
         for done, (name, blocks, style) in enumerate(self._held):
             share = 1 / (len(self._held) - done)

@@ -178,3 +178,19 @@ def test_a_picture_is_in_the_format_of_its_suffix(suffix, kind, tmp_path):
 def test_a_suffix_that_would_lie_is_refused(tmp_path):
     given = {"INPUT": parallel_lines(6, 10), "REPORT": str(tmp_path / "report.pdf")}
     assert "REPORT must end in .html" in refusal("dbscan", **given)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "kml", "gpx"])
+def test_a_loaded_result_serves_as_its_file_does(suffix, few, tmp_path):
+    (layer,) = loaded_by("import", {"OUTPUT": str(tmp_path / f"a.{suffix}")}, INPUT=few).values()
+    assert fixes(layer) == pytest.approx(fixes(few), abs=1e-7, rel=1e-13)
+    assert "WKT" not in run("import", INPUT=layer)["OUTPUT"].fields().names()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "kml", "gpx", "shp"])
+def test_saved_stops_give_the_same_hotspots(suffix, data, tmp_path):
+    def visits(stops):
+        stops = run("stops", INPUT=data["raw"], STOPS=stops)["STOPS"]
+        return column(run("hotspots", INPUT=stops, EPS=500)["OUTPUT"], "visits")
+
+    assert visits(str(tmp_path / f"a.{suffix}")) == visits("memory:")

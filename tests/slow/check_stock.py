@@ -14,7 +14,7 @@ from trajlab.tools.package import build
 
 def test_the_desktop_offers_to_install_what_is_missing(tmp_path):
     assert find_spec("numba") is None
-    drive_desktop("stock", tmp_path)
+    drive_desktop("desktop_scripts:stock", tmp_path)
 
 
 def test_headless_from_the_zip_to_routes(tmp_path):

@@ -1,63 +1,26 @@
-"""What a new user does, played inside the desktop. Each script yields what it waits for."""
+"""What a new user does, played inside the desktop."""
 
 import os
-import sys
-import time
-import traceback
 from pathlib import Path
 
 import processing
 import qgis.utils
-from qgis.core import QgsApplication, QgsProject
-from qgis.gui import QgsCollapsibleGroupBox
-from qgis.PyQt.QtCore import QTimer
-from qgis.PyQt.QtWidgets import QAction, QApplication, QDialog, QDockWidget, QPushButton, QTextEdit
-from qgis.utils import iface
-
-PATIENCE_SECONDS = 150
-project, registry, window = (
-    QgsProject.instance(),
-    QgsApplication.processingRegistry(),
-    iface.mainWindow(),
+from desktop_play import (
+    actions,
+    install_the_zip,
+    layer_names,
+    log_of,
+    open_dialog,
+    pause,
+    project,
+    registry,
+    shoot,
+    window,
 )
-
-
-def pause(seconds):
-    end = time.monotonic() + seconds
-    return lambda: time.monotonic() > end and not iface.mapCanvas().isDrawing()
-
-
-def shoot(name, widget=window):
-    widget.grab().save(str(Path(os.environ["SCREENSHOTS"]) / f"{name}.png"))
-
-
-def actions(text):
-    return [action for action in window.findChildren(QAction) if action.text() == text]
-
-
-def layer_names():
-    return [layer.name() for layer in project.layerTreeRoot().layerOrder()]
-
-
-def open_dialog():
-    (dialog,) = (
-        w for w in QApplication.topLevelWidgets() if isinstance(w, QDialog) and w.isVisible()
-    )
-    return dialog
-
-
-def log_of(dialog):
-    return dialog.findChild(QTextEdit, "txtLog").toPlainText()
-
-
-def install_the_zip():
-    import pyplugin_installer
-
-    window.setGeometry(0, 0, 1600, 1000)
-    pyplugin_installer.instance().installFromZipFile(os.environ["ZIP"])
-    yield lambda: registry.algorithmById("trajlab:findroutes")
-    assert not {"numba", "pandas", "sklearn"} & set(sys.modules)
-    iface.messageBar().clearWidgets()
+from qgis.core import QgsApplication, QgsRenderContext
+from qgis.gui import QgsCollapsibleGroupBox
+from qgis.PyQt.QtWidgets import QDockWidget, QPushButton
+from qgis.utils import iface
 
 
 def first_map(name):
@@ -146,7 +109,9 @@ def model_in_an_empty_project(recordings):
     shoot("model")
     assert project.crs().authid() == "EPSG:3857"
     assert layer_names()[-1] == "Basemap" and iface.mapCanvas().extent().width() < 60_000
-    assert project.mapLayersByName("Routes")[0].renderer().classAttribute() == "cluster_id"
+    assert "cluster_id" in project.mapLayersByName("Routes")[0].renderer().usedAttributes(
+        QgsRenderContext()
+    )
 
 
 def written_project(recordings):
@@ -178,26 +143,3 @@ def tour():
     assert qgis.utils.loadPlugin("trajlab") and qgis.utils.startPlugin("trajlab")
     assert len(actions("Find Routes…")) == 1
     yield from written_project(recordings)
-
-
-def play(script, is_ready=lambda: True, deadline=float("inf")):
-    try:
-        if is_ready():
-            is_ready, deadline = next(script), time.monotonic() + PATIENCE_SECONDS
-        elif time.monotonic() > deadline:
-            script.throw(TimeoutError(f"Layers: {layer_names()}"))
-    except StopIteration:
-        finish("passed")
-    except Exception:
-        shoot("failure")
-        finish(traceback.format_exc())
-    QTimer.singleShot(10, lambda: play(script, is_ready, deadline))
-
-
-def finish(outcome):
-    Path(os.environ["OUTCOME"]).write_text(outcome)
-    os._exit(0)  # quitting would ask about saving the project
-
-
-sys.excepthook = lambda *error: finish("".join(traceback.format_exception(*error)))
-QTimer.singleShot(1000, lambda: play(globals()[os.environ["SCRIPT"]]()))

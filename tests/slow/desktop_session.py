@@ -1,4 +1,4 @@
-"""Starts the real QGIS desktop under Xvfb, in a new profile, to play one of `desktop_scripts`."""
+"""Starts the real QGIS desktop under Xvfb, in a new profile, to play a script."""
 
 import os
 import shutil
@@ -21,12 +21,15 @@ automatically-check-for-updates=false
 [PythonPlugins]
 processing=true
 MetaSearch=false
+[fonts]
+downloadMissingFonts=false
 [variables]
 trajlab_tile_url={tiles}
 """
 
 
-def drive_desktop(script, folder):
+def drive_desktop(script, folder, **variables):
+    """`script` is "module:function", and gets `variables` in its environment."""
     if not shutil.which("xvfb-run"):
         pytest.fail("This check needs Xvfb: on Debian and Ubuntu, apt-get install xvfb.")
     screenshots = ROOT / "build" / "screenshots"
@@ -36,6 +39,7 @@ def drive_desktop(script, folder):
     private = ("QT_QPA_PLATFORM", "QGIS_PLUGINPATH", "QGIS_CUSTOM_CONFIG_PATH", "PYTHONPATH")
     env = {name: value for name, value in os.environ.items() if name not in private} | {
         "PYTHONPATH": str(Path(__file__).parent),
+        **variables,
         "SCRIPT": script,
         "ZIP": str(build(folder, {})),
         "SCREENSHOTS": str(screenshots),
@@ -45,7 +49,8 @@ def drive_desktop(script, folder):
         settings.write_text(SETTINGS.format(tiles=tiles.url))
         screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x1000x24"]
         qgis = ["qgis", "--nologo", "--noversioncheck", "--profiles-path", folder]
-        code = ["--code", Path(__file__).with_name("desktop_scripts.py")]
+        (folder / "start.py").write_text("import desktop_play; desktop_play.start()")
+        code = ["--code", folder / "start.py"]
         done = subprocess.run(
             [*screen, *qgis, *code], env=env, capture_output=True, text=True, check=False
         )
