@@ -6,9 +6,8 @@ from .block import Block, extents
 from .findings import Findings
 from .sampling import DENSE, intervals
 from .settings import Cleaning
-from .stops.dwell import RADIUS
 from .stops.marks import MIN_TIME
-from .stops.motion import centre, travel_speed, travels
+from .stops.motion import DRIFT_SPEED, travels
 from .stops.stays import PLACE
 
 MIN_POINTS = 2
@@ -27,15 +26,13 @@ def drop_repeats(block: Block, settings: Cleaning, found: Findings) -> Block:
 def drop_stationary(block: Block, settings: Cleaning, found: Findings) -> Block:
     """Tracks that only jitter about one place. One that travels stays, however small it is."""
     starts, size = block.offsets[:-1], extents(block)
-    idle = block.timed & (size < 3 * RADIUS) & (block.counts >= FEWEST_TO_JUDGE)
-    if idle.any():
-        path = block.lengths()
-        # Between sparse fixes there is time to creep, unless each step could cross the place.
+    idle = block.timed & (size < PLACE / 2) & (block.counts >= FEWEST_TO_JUDGE)
+    if idle.any():  # between sparse fixes there is time to creep
         dense = block.end_times - block.start_times <= DENSE * block.counts
-        idle &= (path >= 2 * size) & (dense | (4 * path > size * block.counts) & (size < RADIUS))
-    for track in np.flatnonzero(idle):
-        run = block.x, block.y, block.t, starts[track], block.offsets[track + 1] - 1
-        idle[track] = not travels(*run, travel_speed(centre(*run)[2], 0.0), 0.0)
+        idle &= dense & (block.lengths() >= 2 * size)
+    for line in np.flatnonzero(idle):
+        last = block.offsets[line + 1] - 1
+        idle[line] = not travels(block.x, block.y, block.t, starts[line], last, DRIFT_SPEED, 0.0)
     return found.remove(block, block.at_points(idle), "stationary track")
 
 

@@ -11,18 +11,16 @@ from ...arrays import Bools, Floats, Ints
 from ...jit import kernel
 from ...model.polylines import Polylines
 from ..sampling import DENSE, distance
-from .motion import WALKING_SPEED, centre, travel_speed, travels
+from .motion import DRIFT_SPEED, WALKING_SPEED, centre, travels
 
 RADIUS = 30.0  # metres: the circle to start from, which holds an ordinary receiver's jitter
 SMALLEST_RADIUS = 2.0
 LARGEST_RADIUS = 150.0
 RADIUS_IN_SCATTERS = 2.7  # holds all but 1 in 300 fixes of Gaussian noise
-SHARP_SCATTER = 2.5  # metres; the dwell needed grows with the square of the scatter over this
 MEMORY = 16  # steps
 MOST_FITS = 6
-CONTEXT = 200  # fixes either side that may tell the speed
+CONTEXT, ONWARD = 2000, 200  # the most fixes to the way out, and from there to tell the speed
 LONG_STAY = 600.0
-MANOEUVRE = 60.0  # the most seconds between two parts of one stop
 
 Circle = tuple[float, float, float]  # x, y and radius
 Jitter = tuple[float, float]  # running means of steps squared, and of how far each undid the last
@@ -49,17 +47,12 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, min_time: float, still
             a, widest = seed, RADIUS if seed >= closer_until else closer
             b, widest, jitter = _grow(x, y, t, a, first, last, widest, jitter)
             seed = b + 1
-            if t[b] - t[a] < 0.4 * min_time:
+            if 2 * (t[b] - t[a]) < min_time:
                 continue
 
             # Moving `floor` and `seed` on keeps the work linear: no fix is in many candidates.
-            bound, floor, end = floor, a, b
+            bound, floor = floor, a
             a, b, circle, scatter = _fit(x, y, t, a, b, bound, last, widest, min_time)
-            if a > floor + 2 and t[a - 1] - t[floor] > min_time and 2 * circle[2] < widest:
-                # The circle has settled on a later place. What it left behind comes first.
-                seed = a
-                end = end if end < a else a - 1
-                a, b, circle, scatter = _fit(x, y, t, floor, end, bound, a - 1, widest, min_time)
             seed = seed if seed > (a + b) // 2 else (a + b) // 2
             if b - a < 2 or t[b] - t[a] < min_time:
                 continue
@@ -73,12 +66,11 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, min_time: float, still
                 continue
 
             apart = distance(circle[0] - ended_at[0], circle[1] - ended_at[1])
-            if ended >= first and apart < 1.5 * widest and _manoeuvres(x, y, t, ended, a):
+            if ended >= first and apart < 2 * widest and _manoeuvres(x, y, t, ended, a):
                 a = ended
             for i in range(a + 1, b + 1):
                 still[i] = True
-            # A stop that took up little of its run does not earn the rest a second look.
-            seed = end + 1 if seed - end < 4 * (end - start) else seed
+            seed = max(seed, end + 1)
             ended, ended_at, floor = b, circle, b + 1
 
 
@@ -109,9 +101,9 @@ def _grow(
 @kernel
 def _manoeuvres(x: Floats, y: Floats, t: Floats, a: int, b: int) -> bool:
     """Whether the fixes between two nearby stops are too few or too aimless to part them."""
-    if t[b] - t[a] > MANOEUVRE:
+    if t[b] - t[a] > DENSE:
         return False
-    return b - a <= 4 or not travels(x, y, t, a, b, WALKING_SPEED, np.inf)
+    return not travels(x, y, t, a, b, WALKING_SPEED, np.inf)
 
 
 @kernel
@@ -132,8 +124,8 @@ def _fit(
         old_x, old_y, old_radius = cx, cy, radius
         cx, cy, scatter, middle = centre(x, y, t, a, b)
         radius = RADIUS_IN_SCATTERS * scatter + SMALLEST_RADIUS
-        radius = radius if radius < 1.2 * widest else 1.2 * widest
-        if 0.85 < radius / old_radius < 1.25 and distance(cx - old_x, cy - old_y) < radius / 10:
+        radius = min(radius, 1.2 * widest)
+        if abs(radius - old_radius) + distance(cx - old_x, cy - old_y) < radius / 5:
             break
     return a, b, (cx, cy, radius), scatter
 
@@ -161,16 +153,14 @@ def _leave(x: Floats, y: Floats, start: int, limit: int, circle: Circle) -> tupl
 def _speed_beyond(x: Floats, y: Floats, t: Floats, edge: int, limit: int, circle: Circle) -> float:
     """The track's speed outside the circle, on the side of fix `edge`; 0 if it never gets out."""
     way = 1 if limit > edge else -1
-    limit = limit if (limit - edge) * way < 10 * CONTEXT else edge + way * 10 * CONTEXT
+    limit = limit if (limit - edge) * way < CONTEXT else edge + way * CONTEXT
     out = _leave(x, y, edge, limit, circle)[1]
     if out < 0:
         return 0.0
     i, gone = out, 0.0
-    while i != limit and gone < 2 * circle[2] + RADIUS and (i - out) * way < CONTEXT:
+    while i != limit and gone < 2 * circle[2] + RADIUS and (i - out) * way < ONWARD:
         i += way
         gone = distance(x[i] - x[out], y[i] - y[out])
-    if i == limit:  # so short a way is mostly noise
-        gone = gone - circle[2] if gone > circle[2] else 0.0
     onward = gone / (t[i] - t[out]) * way
     # It may halt again or end just outside. Then the way out itself must do, less its noise.
     far = distance(x[out] - circle[0], y[out] - circle[1]) - circle[2]
@@ -211,7 +201,7 @@ def _dwell(
         arrives = t[a] + _delay(x, y, t, a, a - (a > first), circle, speed)
         leaves = t[b] - _delay(x, y, t, b, b + (b < last), circle, speed)
         dwell, doubt = leaves - arrives, scatter / speed
-        if dwell < min_time + doubt / 2 or 2 * dwell < t[b] - t[a]:
+        if dwell < min_time + doubt:
             return a, a
         # A fix that is in doubt counts as travel.
         arrives = arrives + doubt if a > first else -np.inf
@@ -224,11 +214,8 @@ def _dwell(
                 b -= 1
             else:
                 break
-        scatter = centre(x, y, t, a, b)[2]
-        if dwell * speed < scatter * (scatter / SHARP_SCATTER + 2):
-            return a, a
     slower = speed_in if 0 < speed_in < speed else speed_out if 0 < speed_out < speed else speed
-    if travels(x, y, t, a, b, travel_speed(scatter, slower), 1.5 * RADIUS if speed > 0 else 0.0):
+    if travels(x, y, t, a, b, max(DRIFT_SPEED, slower / 2), 1.5 * RADIUS if speed > 0 else 0.0):
         return a, a
     if t[b] - t[a] > DENSE * (b - a):
         # Sparse steps show no heading. They must be far slower than those outside, or else many

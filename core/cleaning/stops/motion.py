@@ -6,10 +6,8 @@ from ...arrays import Floats
 from ...jit import kernel
 from ..sampling import distance
 
-# A receiver's error can wander smoothly, but no faster than this many metres a second, or than
-# its own scatter in `DRIFT_SECONDS`.
+# A receiver's error can wander smoothly, but seldom faster than this many metres a second.
 DRIFT_SPEED = 0.2
-DRIFT_SECONDS = 15.0
 WALKING_SPEED = 0.7
 MOST_AVERAGED = 16
 
@@ -43,16 +41,6 @@ def travels(x: Floats, y: Floats, t: Floats, a: int, b: int, speed: float, reach
                 return True
         size *= 2
     return False
-
-
-@kernel
-def travel_speed(scatter: float, outside: float) -> float:
-    """The least speed that is travel, for fixes of this scatter on a track this fast elsewhere."""
-    drift = scatter / DRIFT_SECONDS
-    drift = (
-        WALKING_SPEED if drift > WALKING_SPEED else drift if drift > DRIFT_SPEED else DRIFT_SPEED
-    )
-    return drift if drift > outside / 2 else outside / 2
 
 
 @kernel

@@ -110,3 +110,17 @@ def test_with_stop_eps_the_stops_are_those_of_cbsmot(eps, min_time):
     cleaned = find_stops(tracks_of(*arrays), stop_eps=eps, min_time=min_time)
     assert len(expected) > 6
     np.testing.assert_array_equal(stop_times(cleaned), expected)
+
+
+def test_a_receiver_parked_with_sparse_fixes_is_a_stop():
+    assert len(find_stops(tracks_of(journey((1200, 0), interval=120, noise=3))).stops) == 1
+
+
+def test_one_missed_fix_of_a_slow_bus_is_no_stop():
+    points = without(journey((600, 3), (240, 1.8), (600, 3), interval=60), 600, 840)
+    assert find_stops(tracks_of(points)).stops.empty
+
+
+def test_a_stop_counts_the_time_either_side_of_its_few_fixes():
+    points = journey((280, 8), (100, 0), (280, 8), interval=30, noise=3)
+    assert len(find_stops(tracks_of(points)).stops) == 1
