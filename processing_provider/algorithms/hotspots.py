@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from ..parameters.kinds import POINTS, count, number, sink, source
+from ..parameters.kinds import POINTS, count, layer, number, sink
 from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ class Hotspots(Algorithm):
     ID, TITLE, GROUP = "hotspots", "Find hotspots", "cluster"
     TAGS = "stops places depots visits dwell"
     PARAMETERS = (
-        source("INPUT", "Stops", "A Stops output, or any other points.", [POINTS]),
+        layer("INPUT", "Stops", "A Stops output, or any other points.", [POINTS]),
         number(
             "EPS",
             "Distance between stops of one place (m)",

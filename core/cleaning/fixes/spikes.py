@@ -32,10 +32,10 @@ def _offset(x: Floats, y: Floats, t: Floats, i: int, a: int, b: int) -> float:
 
 
 @kernel
-def _excess(
+def _is_off(
     x: Floats, y: Floats, t: Floats, before: int, a: int, b: int, after: int, noise: float
-) -> float:
-    """How far the fixes between `a` and `b` are off the line, over how far they may be."""
+) -> bool:
+    """Whether the fixes between `a` and `b` are too far off the line. A run must be further."""
     off = np.inf
     for i in range(a + 1, b):
         off = min(off, _offset(x, y, t, i, a, b))
@@ -46,8 +46,8 @@ def _excess(
     # Sparse fixes can hide a corner or a real outing, but not amid steady travel.
     sparse = min(t[a + 1] - t[a], t[b] - t[b - 1]) > DENSE
     if sparse and not off > distance(x[b] - x[a], y[b] - y[a]) > STEADY * turn:
-        return 0.0
-    return off / (SLACK / 2 + 2 * noise + TURNS * turn) / (b - a - 1)
+        return False
+    return off > (SLACK / 2 + 2 * noise + TURNS * turn) * (b - a - 1)
 
 
 @inlined
@@ -81,12 +81,7 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, bends: Floats, bad: Bo
                     low, high = max(i - NEIGHBOURS, first + 1), min(i + 2 * NEIGHBOURS, last)
                     noise = _median(bends, low, high)
                 for j in range(i + 1, min(i + LONGEST_RUN, last) + 1):
-                    excess = _excess(x, y, t, before, a, j, min(j + 1, last), noise)
-                    # A spike makes the fix before it look bad too, but less so.
-                    if excess > 1 and not (
-                        j == i + 1 < last
-                        and _excess(x, y, t, a, i, j + 1, min(j + 2, last), noise) > excess
-                    ):
+                    if _is_off(x, y, t, before, a, j, min(j + 1, last), noise):
                         b = j
                         break
             for j in range(i, b):

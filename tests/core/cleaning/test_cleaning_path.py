@@ -174,3 +174,24 @@ def test_a_jump_that_no_vehicle_could_make_ends_the_trip():
         shifted = points + (points[:, 2:] > START + 900) * [0, metres, 0]
         cleaned = clean(tracks_of(shifted))
         assert len(cleaned.tracks) == trips and cleaned.removed.empty
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_an_end_that_catches_up_in_many_small_leaps_stays(way):
+    points = journey((600, 25), noise=1)
+    points[:60, 0] -= np.arange(60) % 10 * 24
+    points[:, :2] = points[::way, :2]
+    assert len(clean(tracks_of(points)).removed) < 10
+
+
+def test_a_wifi_position_that_keeps_returning_is_no_mover_and_no_stop():
+    points = journey((2000, 12), interval=10, noise=3)
+    points[1::3, :2] = np.random.default_rng(0).normal(5000, 8, (67, 2))
+    cleaned = clean(tracks_of(points))
+    assert reasons(cleaned) == {"spike": 67} and cleaned.stops.empty
+
+
+def test_an_outing_stays_where_a_dense_log_turns_sparse():
+    points = journey((5000, 0.5), (300, 0, 9), (300, 0, -9), (3000, 0.5))
+    sparse = (points[:, 2] - START < 2000) | ((points[:, 2] - START - 2000) % 300 == 0)
+    assert remove_outliers(tracks_of(points[sparse])).removed.empty

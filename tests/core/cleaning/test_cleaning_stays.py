@@ -22,7 +22,7 @@ def then(points, *legs, interval):
     return np.vstack((points, journey(*legs, interval=interval)[1:] + points[-1] - [0, 0, START]))
 
 
-@pytest.mark.parametrize(("radius", "interval"), [(80, 180), (450, 10), (250, 600), (250, 1800)])
+@pytest.mark.parametrize(("radius", "interval"), [(80, 180), (450, 10), (250, 600), (350, 1800)])
 def test_a_ship_at_anchor_makes_one_stop_between_two_trips(radius, interval):
     cleaned = clean(tracks_of(at_anchor(12, radius, interval, speed=6)))
     assert len(cleaned.tracks) == 2
@@ -53,10 +53,20 @@ def test_hours_of_drift_in_one_place_are_one_stop(interval):
         wander(48, 900, 90, 3000),
         journey(*[(30, 0.8), (30, -0.8)] * 60, noise=2),
         journey((3600, 0.04), interval=10),
-        journey((900, 15), (2000, 0.3), (900, 15), interval=10),
+        journey((900, 15), (3000, 0.3), (900, 15), interval=10),
+        journey((900, 1.4), *[(2000, 0.15), (2000, -0.15)] * 3, interval=60),
+        journey((900, 1.4), (30_000, 0.04), interval=600),
         journey((9000, 20), (40_000, 0.1), (9000, 20), interval=600),
     ],
-    ids=["grazing", "an hour in the pool", "creeping", "traffic jam", "trawling"],
+    ids=[
+        "grazing",
+        "an hour in the pool",
+        "creeping",
+        "traffic jam",
+        "mowing",
+        "a tortoise let out",
+        "trawling",
+    ],
 )
 def test_slow_or_confined_travel_is_no_stay(points):
     assert clean(tracks_of(points)).stops["duration_s"].sum() < 0.2 * np.ptp(points[:, 2])
@@ -99,3 +109,8 @@ def test_the_trips_of_an_indoor_log_are_no_scraps():
 def test_one_step_is_a_trip_where_fixes_are_sparse():
     points = journey((30_000, 0), (600, 5), (30_000, 0), interval=600, noise=3)
     assert clean(tracks_of(points)).tracks.lengths() == pytest.approx([3000], rel=0.01)
+
+
+def test_a_halt_just_before_leaving_is_part_of_the_stay():
+    points = then(at_anchor(6, 450, 10), (60, 0.8), (120, 0), (3600, 6), interval=10)
+    np.testing.assert_allclose(stop_times(clean(tracks_of(points))), [[0, 21_770]], atol=20)

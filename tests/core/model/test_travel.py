@@ -103,3 +103,8 @@ def test_smoothed_points_are_written_where_they_were_moved_to():
     expected = raw.to_crs(smoothed.x, smoothed.y, raw.owner)
     np.testing.assert_allclose(smoothed.coordinates(), expected, rtol=0, atol=1e-9)
     assert (smoothed.lengths() < 0.99 * raw.lengths()).all()
+
+
+def test_the_short_steps_of_a_sparse_recording_are_no_jitter():
+    points = journey((60_000, 0), interval=600, noise=5)
+    np.testing.assert_array_equal(smooth(tracks_of(points)).points(0), points)
