@@ -1,21 +1,36 @@
-"""How right cleaning is with default settings: the figures of docs/cleaning.md."""
+"""How right cleaning is with default settings."""
 
 from collections import Counter
 from itertools import count, product
+from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 
+from ..core.cleaning import headings
 from ..core.cleaning.pipeline import clean
-from ..core.cleaning.settings import FILLS
 from ..core.io.files import read
+from ..core.model.travel import travel_fields
+from ..core.progress import UNWATCHED
 from ..core.simulation.city import MODES, simulate_city
-from .cleaning_scores import fill_errors, scores, tally
+from .cleaning_scores import MARGIN, fill_errors, scores, tally
 from .harness import DATA, print_table
 
 INTERVALS = (1, 2, 5, 10, 15, 30)
 NOISES = (1, 3, 5, 10)
 DRIFTS = {"white": 0.0, "mixed": 0.7, "drifting": 0.95}
 FIRST_SEED = 50_000  # no default was chosen with these in view
+GAP_METRES = (0, 250, 500, 1000, 1500, 2000, 4000, np.inf)
+QUIET = UNWATCHED.muted()
+REAL = {
+    "Chicago shuttles": ("tables/chicago-shuttles.csv", {"crs": "EPSG:32616"}),
+    "Liverpool buses": ("tables/liverpool-bus.csv", {"id_field": "trip_id"}),
+    "Austin buses": ("labelled/austin-buses.csv.gz", {"id_field": "track_id"}),
+    "Drives": ("roads/drives-tracks.csv.gz", {}),
+    "MobilityNet legs": ("labelled/mobilitynet-legs.csv.gz", {"id_field": "track_id"}),
+    "Phones, day and night": ("tables/phone-days.csv.gz", {}),
+    "Oystercatchers": ("tables/movebank-oystercatchers.csv", {}),
+}
 
 
 def faults():
@@ -48,38 +63,63 @@ def sparse():
         yield row
 
 
-def fills(tracks):
-    for hidden in (3, 6, 12, 24, 40):
-        errors = [fill_errors(tracks, hidden, fill) for fill in FILLS[:2]]
-        yield hidden, *(f"{np.mean(error):.1f} ({np.median(error):.1f})" for error in errors)
+def fills(samples):
+    """By the gap's length: the error of the curve, however long, over that of a straight line."""
+    ratios = {}
+    with patch.object(headings, "LONGEST_CURVE", np.inf):
+        for name, raw in samples.items():
+            trips = clean(raw, fill="none", progress=QUIET).tracks
+            trips = trips.take(np.resize(np.arange(len(trips)), max(len(trips), 400)))
+            trials = pd.concat(
+                fill_errors(trips, hidden)
+                for hidden in (3, 6, 12, 24, 48, 96, 192, 384)
+                if (trips.counts > hidden + 2 * MARGIN).any()
+            )
+            by_length = trials.groupby(pd.cut(trials["length"], GAP_METRES), observed=False)
+            sums = by_length.sum()
+            ratios[name] = (sums["headings"] / sums["straight"]).where(by_length.size() > 20)
+    for gap, row in pd.DataFrame(ratios).iterrows():
+        length = f"{gap.left:,.0f} to {gap.right:,.0f} m".replace("to inf m", "m or more")
+        yield length, *("" if np.isnan(ratio) else f"{ratio:.2f}" for ratio in row)
+
+
+def jitter():
+    """The line's own length and `travelled_m`, each over the true length, at a fix a second."""
+    for noise in (1, 3, 5):
+        row = [f"{noise} m"]
+        for mode in MODES:
+            settings = {"modes": [mode], "intervals": [1], "noise": [noise], "spikes": 0, "gaps": 0}
+            trips = simulate_city(50, seed=FIRST_SEED + noise, **settings)
+            lengths = trips.tracks.lengths(), travel_fields(trips.tracks)["travelled_m"]
+            own, travelled = (each.sum() / trips.paths.lengths().sum() for each in lengths)
+            row.append(f"{travelled:.1%} ({own:.0%})")
+        yield row
 
 
 def recordings(samples):
     for name, raw in samples.items():
-        cleaned = clean(raw)
-        reasons = cleaned.removed["reason"].value_counts()
+        cleaned = clean(raw, progress=QUIET)
+        trips = cleaned.tracks
+        filled = travel_fields(trips)["interpolated_m"] / trips.lengths()
         yield (
             name,
-            f"{len(raw)} to {len(cleaned.tracks)}",
-            len(cleaned.stops),
+            f"{len(raw):,} to {len(trips):,}",
+            f"{len(cleaned.stops):,}",
             f"{cleaned.points_removed:,} of {cleaned.points_in:,}",
-            reasons.get("spike", 0),
-            f"{cleaned.tracks.lengths().sum() / raw.lengths().sum():.1%}",
+            f"{np.count_nonzero(cleaned.removed['reason'] == 'spike'):,}",
+            f"{trips.lengths().sum() / raw.lengths().sum():.1%}",
+            np.count_nonzero(filled > 0.5),
         )
 
 
 def main():
     print_table(("Simulated trips", "Stop F1", "Spikes removed", "Good fixes removed"), faults())
     print_table(("Distance kept, a fix every", *MODES), sparse())
-    tables = DATA / "tables"
-    if not tables.exists():
+    print_table(("travelled_m (length_m) of the truth, noise of", *MODES), jitter())
+    if not DATA.exists():
         return
-    samples = {
-        "Chicago shuttles": read(tables / "chicago-shuttles.csv", crs="EPSG:32616"),
-        "Liverpool buses": read(tables / "liverpool-bus.csv", id_field="trip_id"),
-        "Oystercatchers": read(tables / "movebank-oystercatchers.csv"),
-    }
-    header = ("Hidden fixes", *(f"{fill}: mean (median) metres" for fill in FILLS[:2]))
-    print_table(header, fills(samples["Chicago shuttles"]))
+    samples = {name: read(DATA / path, **options) for name, (path, options) in REAL.items()}
     header = ("Data", "Trajectories", "Stops", "Points removed", "As spikes", "Length kept")
-    print_table(header, recordings(samples))
+    print_table((*header, "Trips mostly filled in"), recordings(samples))
+    roads = {name: samples[name] for name in list(REAL)[:5]}
+    print_table(("Error of a curve over a straight line's, gap of", *roads), fills(roads))

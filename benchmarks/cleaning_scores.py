@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import shapely
 
 from ..core.cleaning.pipeline import clean, fill_gaps
@@ -10,6 +11,7 @@ from ..core.model.tracks import INTERPOLATED, Tracks
 from ..core.simulation.city import Simulation
 
 LEAST_OVERLAP = 0.5
+MARGIN = 6  # fixes left either side of a hidden stretch
 
 
 def tally(simulation: Simulation) -> Counter[str]:
@@ -44,20 +46,25 @@ def scores(counts: Counter[str]) -> tuple[float, float, float]:
     )
 
 
-def fill_errors(tracks: Tracks, hidden: int, fill: str) -> np.ndarray:
-    """Hide this many fixes of each trip and fill the gap: their mean metres from the new line."""
-    margin = 6
-    tracks = tracks.take(tracks.counts > hidden + 2 * margin)
-    starts = np.random.default_rng(0).integers(margin, tracks.counts - hidden - margin)
+def fill_errors(tracks: Tracks, hidden: int) -> pd.DataFrame:
+    """Hide this many fixes of each trip and fill the gap.
+
+    A row has the gap's `length` and, for each fill, the hidden fixes' mean metres from the line.
+    """
+    tracks = tracks.take(tracks.counts > hidden + 2 * MARGIN)
+    starts = np.random.default_rng(0).integers(MARGIN, tracks.counts - hidden - MARGIN)
     points = (tracks.offsets[:-1] + starts)[:, None] + np.arange(hidden)
     shown = np.ones(len(tracks.x), bool)
     shown[points] = False
-    filled = fill_gaps(tracks.keep(shown), min_gap=1, max_gap=np.inf, fill=fill).tracks
-    recorded = np.flatnonzero(filled.row != INTERPOLATED)
-    before = np.cumsum(shown)[points[:, 0]] - 1
-    bridges = [
-        shapely.linestrings(filled.x[a : b + 1], filled.y[a : b + 1])
-        for a, b in zip(recorded[before], recorded[before + 1], strict=True)
-    ]
+    before, gappy = np.cumsum(shown)[points[:, 0]] - 1, tracks.keep(shown)
     truth = shapely.points(tracks.x[points], tracks.y[points])
-    return shapely.distance(truth, np.array(bridges)[:, None]).mean(axis=1)
+    errors = {"length": gappy.steps()[before + 1]}
+    for fill in ("headings", "straight"):
+        filled = fill_gaps(gappy, min_gap=1, max_gap=np.inf, fill=fill).tracks
+        recorded = np.flatnonzero(filled.row != INTERPOLATED)
+        bridges = [
+            shapely.linestrings(filled.x[a : b + 1], filled.y[a : b + 1])
+            for a, b in zip(recorded[before], recorded[before + 1], strict=True)
+        ]
+        errors[fill] = shapely.distance(truth, np.array(bridges)[:, None]).mean(axis=1)
+    return pd.DataFrame(errors)

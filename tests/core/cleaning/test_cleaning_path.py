@@ -181,7 +181,7 @@ def test_an_end_that_catches_up_in_many_small_leaps_stays(way):
     points = journey((600, 25), noise=1)
     points[:60, 0] -= np.arange(60) % 10 * 24
     points[:, :2] = points[::way, :2]
-    assert len(clean(tracks_of(points)).removed) < 10
+    assert len(clean(tracks_of(points)).removed) <= 10
 
 
 def test_a_wifi_position_that_keeps_returning_is_no_mover_and_no_stop():

@@ -8,7 +8,6 @@ from public_data import shared
 from trajlab.benchmarks.cleaning_scores import fill_errors, scores, tally
 from trajlab.core.cleaning.fixes.accuracy import errors
 from trajlab.core.cleaning.pipeline import clean
-from trajlab.core.cleaning.settings import FILLS
 from trajlab.core.io.files import read
 from trajlab.core.simulation.city import MODES, simulate_city
 
@@ -41,8 +40,8 @@ def shuttles():
 
 @pytest.mark.parametrize("hidden", [6, 24])
 def test_the_default_fill_lands_closest_on_real_trips(shuttles, hidden):
-    default, other = (fill_errors(shuttles, hidden, fill).mean() for fill in FILLS[:2])
-    assert default < 0.6 * other
+    errors = fill_errors(shuttles, hidden).mean()
+    assert errors["headings"] < 0.6 * errors["straight"]
 
 
 def test_the_tidy_shuttle_trips_stay_whole(shuttles):
