@@ -28,17 +28,18 @@ class Area:
     t: Floats
     after_filling: Bools
 
+    def gaps(self, shortest: float) -> Bools:
+        """The fixes that follow a gap of more than `shortest` metres, whether filled or not."""
+        waits, counts = np.diff(self.t, prepend=np.nan), self.fixes.counts[:, None]
+        some = self.fixes.offsets[:-1, None] + np.ceil(np.linspace(0.1, 0.9, 9) * (counts - 1))
+        usual = np.repeat(np.median(waits[some.astype(np.int64)], axis=1), self.fixes.counts)
+        silent = self.after_filling | (waits > GAP_INTERVALS * usual)
+        return silent & (self.fixes.steps() > shortest)
+
     def unbroken(self, shortest: float) -> Lines:
-        """The fixes, cut at each gap longer than `shortest` metres, whether filled or not."""
-        waits = np.diff(self.t, prepend=np.nan)
-        middles = (
-            self.fixes.offsets[:-1, None] + np.linspace(0.1, 0.9, 9) * self.fixes.counts[:, None]
-        )
-        usual = np.repeat(np.median(waits[middles.astype(np.int64)], axis=1), self.fixes.counts)
-        gaps = (self.after_filling | (waits > GAP_INTERVALS * usual)) & (
-            self.fixes.steps() > shortest
-        )
-        return self.fixes._replace(offsets=np.union1d(self.fixes.offsets, np.flatnonzero(gaps)))
+        """The fixes, cut at those gaps."""
+        cuts = np.flatnonzero(self.gaps(shortest))
+        return self.fixes._replace(offsets=np.union1d(self.fixes.offsets, cuts))
 
 
 def areas(tracks: Tracks) -> Iterator[Area]:

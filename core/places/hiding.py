@@ -27,10 +27,12 @@ from .shapes import KINDS, ShapesLike, as_shapes, on_earth, onto_plane
 
 RADIUS = 200.0
 FREQUENT = 3  # ends, unless a mover has no place with so many
+RARE = 0.05  # of the ends at a mover's most frequent place
 EVERYONE = -2
 LEAST_SHIFT = 0.4  # radii
 SEEDING = 16  # fixes
 FEWEST_POINTS = 3  # in a piece between two cuts; fewer are wild fixes from within the place
+MOSTLY = 0.8
 RUN = 64  # points that share a box in the search
 STOPWATCH = 365 * 86_400  # earlier times count from the start of the recording
 
@@ -145,6 +147,8 @@ def hide(
     )
     if not removed:
         progress.warn("No point was cut out. Check where ZONES lies, and each layer's CRS.")
+    elif zones is None and removed > MOSTLY * len(tracks.x):
+        progress.warn("Most points lie near a frequent end. To keep more, give ZONES or a RADIUS.")
     shared = _bare(pieces, keep, progress)
     return Hidden(shared, len(places.shapes), removed, {"radius": widest} if widest else {})
 
@@ -162,7 +166,8 @@ def _frequent_ends(tracks: Tracks, radius: float, progress: Progress) -> _Places
     place = ends.gathered(ONE_PLACE, mover)
     visits, owner = np.bincount(place), mover[np.unique(place, return_index=True)[1]]
     most = pd.Series(visits).groupby(owner).transform("max").to_numpy()
-    hidden = visits >= np.minimum(FREQUENT, most)
+    # Among unknown movers, a place that is rare in all may still be someone's home.
+    hidden = visits >= np.maximum(np.minimum(FREQUENT, most), RARE * most * (owner >= 0))
     centres = shapely.points(ends.centres(place).T[hidden])
     return _Places(centres, tracks.crs, np.full(len(centres), radius), owner[hidden])
 

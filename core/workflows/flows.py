@@ -47,6 +47,7 @@ def flows(
     Without it, the streets are drawn from the trips.
     """
     tracks = as_tracks(tracks, progress)
+    min_trips = None if min_trips is None else int(min_trips)
     settings, layer = Counting(oneway_field, two_way, min_trips, group_field, noise), None
     if roads is not None:
         layer = Roads.of(roads, tracks, settings, progress.part(0, 0.05))

@@ -23,11 +23,12 @@ from ..result import Layers, Result
 from ..similarity.parts.passes import find_passes
 
 NOISES_ASIDE = 6.0
+LONG_GAP = 4.0  # tolerances; the time of a place within it would be a guess
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SegmentPasses(Result):
-    """`tracks` has the piece of the trip for each pass, by segment and then by time.
+    """`tracks` has the piece of the trip for each pass, by segment, direction and time.
 
     Its table gains `segment_id`, `forward` and `rank` (1 is the quickest). `speeds` is each
     segment's length over the time of the pass. `segments` has every `segment_id`, passed or not.
@@ -78,7 +79,7 @@ def passes(
     first, last = lines.ends.reshape(-1, 2).T
     both = joined([lines, lines.cut(last, first)])
 
-    pieces, columns, done, widest = [], [], 0.0, 0.0
+    pieces, columns, done, widest, unsure = [], [], 0.0, 0.0, 0
     for area in areas(tracks):
         start, done = done, done + len(area.trips) / len(tracks)
         near = tolerance or NOISES_ASIDE * noise_among(area.fixes)
@@ -92,10 +93,16 @@ def passes(
             np.full(len(sought), near),
             progress.part(start, done),
         )
-        piece, t, z = _cut_out(area, tracks.z, found.start, found.end)
-        region, metres = np.full(len(found.trip), area.region), sought.lengths()[found.line]
+        gaps = area.gaps(LONG_GAP * near)
+        sure = ~np.any(
+            [gaps[np.ceil(at).astype(np.int64)] & (at % 1 > 0) for at in (found.start, found.end)],
+            axis=0,
+        )
+        unsure += np.count_nonzero(~sure & (both_ways | (found.line < len(feature))))
+        piece, t, z = _cut_out(area, tracks.z, found.start[sure], found.end[sure])
+        trip, line = area.trips[found.trip[sure]], found.line[sure]
         pieces.append(piece)
-        columns.append((t, z, area.trips[found.trip], region, found.line, metres))
+        columns.append((t, z, trip, np.full_like(trip, area.region), line, sought.lengths()[line]))
         widest = max(widest, near)
     t, z, trip, region, line, metres = map(np.concatenate, zip(*columns, strict=True))
     table = tracks.table.iloc[trip].reset_index(drop=True)
@@ -109,7 +116,7 @@ def passes(
         rank=pd.Series(seconds).groupby(line).rank(method="min").astype("Int64"),
     )
     speeds = metres * true_scales(cut) / np.where(seconds > 0, seconds, np.nan)
-    order = np.lexsort((cut.start_times, segment))
+    order = np.lexsort((cut.start_times, ~forward, segment))
     order = order if both_ways else order[forward[order]]
 
     if tolerance is None:
@@ -117,6 +124,8 @@ def passes(
     progress.info(
         f"Passes: {len(order):,}, along {len(np.unique(segment[order])):,} of the segments."
     )
+    if unsure:
+        progress.info(f"Passes left out because they start or end in a signal gap: {unsure:,}.")
     if other_way := len(cut) - len(order):
         say = progress.info if len(order) else progress.warn
         say(f"Passes against the lines' direction: {other_way:,}. BOTH_WAYS lists them too.")

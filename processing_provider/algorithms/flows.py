@@ -8,7 +8,7 @@ from ...core.cleaning.settings import Cleaning
 from ...core.keywords import described
 from ...core.network.settings import Counting
 from ..parameters import cleaning, inputs, outputs
-from ..parameters.kinds import LINES, TABLE, advanced, count, field, layer, number, sink, switch
+from ..parameters.kinds import LINES, TABLE, advanced, field, layer, number, sink, switch
 from ..running.algorithm import Algorithm
 
 if TYPE_CHECKING:
@@ -42,8 +42,8 @@ class Flows(Algorithm):
             [LINES],
             optional=True,
         ),
-        replace(
-            count(*described(Counting, "min_trips")),
+        replace(  # a count, but one that may be 0
+            number(*described(Counting, "min_trips")),
             declare=partial(QgsProcessingParameterNumber, optional=True, minValue=0),
         ),
         *advanced(

@@ -11,7 +11,7 @@ from ..running.algorithm import Algorithm
 if TYPE_CHECKING:
     from ..running.job import Job
 
-ROOMY = 25  # arrows
+ROOMY = 100  # arrows
 
 
 class OdFlows(Algorithm):

@@ -23,9 +23,9 @@ from .volumes import Band, Volumes, group_label
 
 # Red to blue, with no step that is pale or that colour-blind eyes confuse.
 SLOW_TO_FAST = ("#a50026", "#f46d43", "#e6b333", "#5ea7cf", "#313695")
-MOST_LANES = 4  # groups side by side; more lie on one line, the narrowest on top
 MOST_ARROWS = 2000  # the quietest bands are switched off to stay under this
-NUMBERED_PLACES = 30
+FAINT_FROM = 60  # arrows; the bands that come after so many are fainter
+NUMBERED_PLACES = 15
 Rule, Setting = QgsRuleBasedRenderer.Rule, QgsSymbolLayer.Property
 
 
@@ -47,7 +47,7 @@ def flow_map(
         styles.removeStyle("Speed")
         styles.addStyleFromLayer("Speed")
     if volumes.group_field:
-        _by_group(volumes, layer, lambda colour: line(colour, 1), MOST_LANES)
+        _by_group(volumes, layer, lambda colour: line(colour, 1), sides=True)
         return
     root = Rule(None)
     for band in volumes.bands[::-1]:
@@ -77,13 +77,15 @@ def arrows(volumes: Volumes, counts: pd.Series, layer: QgsVectorLayer) -> None:
     trips = _column(layer, "trips")
     if volumes.group_field:
         size = _banded(volumes, trips, lambda band: _head_mm(band.width_mm))
-        _by_group(volumes, layer, lambda colour: _arrow(colour, 1, size), 0)
+        _by_group(volumes, layer, lambda colour: _arrow(colour, 1, size), sides=False)
         return
     root = Rule(None)
     for band in volumes.bands[::-1]:
         symbol = _arrow(band.colour, band.width_mm, str(_head_mm(band.width_mm)))
+        so_far = int((counts >= band.least).sum()) if root.children() else 1
+        symbol.setOpacity(min(1, FAINT_FROM / max(so_far, 1)) ** 0.7)
         rule = Rule(symbol, 0, 0, _within(band, trips), band.label)
-        rule.setActive(not root.children() or int((counts >= band.least).sum()) <= MOST_ARROWS)
+        rule.setActive(so_far <= MOST_ARROWS)
         root.appendChild(rule)
     layer.setRenderer(QgsRuleBasedRenderer(root))
     draw_in_order(layer, trips)
@@ -109,16 +111,15 @@ def places(table: pd.DataFrame, layer: QgsVectorLayer) -> None:
 
 
 def _by_group(
-    volumes: Volumes, layer: QgsVectorLayer, symbol: Callable[[str], QgsLineSymbol], lanes: int
+    volumes: Volumes, layer: QgsVectorLayer, symbol: Callable[[str], QgsLineSymbol], *, sides: bool
 ) -> None:
-    trips, count = _column(layer, "trips"), len(volumes.groups)
-    share = 1 if count > lanes else count**-0.5
-    width, categories = _banded(volumes, trips, lambda band: share * band.width_mm), []
+    """With `sides`, the groups take the two sides of a street in turn. The narrowest is on top."""
+    trips = _column(layer, "trips")
+    width, categories = _banded(volumes, trips, lambda band: band.width_mm), []
     for index, (value, colour) in enumerate(volumes.groups.items()):
         own = _varying(symbol(colour), StrokeWidth=width)
-        if 1 < count <= lanes:  # outwards from the middle, on each side in turn
-            inner = index // 2 * share * volumes.bands[-1].width_mm
-            _varying(own, Offset=f"{(-1) ** index} * ({inner:.2f} + ({width}) / 2)")
+        if sides:
+            _varying(own, Offset=f"{(-1) ** index} * ({width}) / 2")
         key = value if isinstance(value, int | float | None) else str(value)
         categories.append((key, own, group_label(value)))
     layer.setRenderer(categorised(_column(layer, str(volumes.group_field)), categories))

@@ -94,4 +94,8 @@ def _plot(passes: pd.DataFrame) -> Html:
 
 
 def _clock(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 60 else str(timedelta(seconds=round(seconds)))
+    return (
+        f"{seconds:.1f} s"
+        if seconds < 60
+        else str(timedelta(seconds=round(seconds))).removeprefix("0:")
+    )

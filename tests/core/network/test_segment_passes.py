@@ -68,3 +68,9 @@ def test_a_wait_is_part_of_the_time():
 def test_segments_must_be_lines():
     with pytest.raises(tl.InputError, match="SEGMENTS holds points"):
         tl.passes([trip(WEST, EAST)], shapely.Point(0, 0))
+
+
+def test_a_gap_over_an_end_gives_no_time_but_one_in_the_middle_does():
+    whole = trip(WEST, EAST)
+    arrays = [whole[np.abs(whole[:, 0] - middle) > 200] for middle in (500, 1000)]
+    assert tl.passes(arrays, SEGMENT).tracks.ids.tolist() == ["1"]

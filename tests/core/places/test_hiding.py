@@ -121,3 +121,10 @@ def test_zones_that_cut_nothing_or_everything_get_a_message(caplog):
     assert "No point was cut out" in caplog.text
     with pytest.raises(tl.InputError, match="Everything lies within"):
         tl.hide(runs(1), radius=5000)
+
+
+def test_a_rare_place_is_hidden_only_where_it_may_be_another_movers_home():
+    other = (0, 90_000)
+    given = tl.Tracks.from_arrays([each[::10] for each in runs(70) + runs(3, other)])
+    assert from_home(tl.hide(given).tracks, other).min() > 200
+    assert from_home(tl.hide(given.with_columns(mover_id="a")).tracks, other).min() < 20
