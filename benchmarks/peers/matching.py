@@ -12,6 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +53,7 @@ def ways_of(roads: pd.DataFrame) -> Ways:
             while node in through and node != start:
                 node = next((each for each, _ in arms[node] if each != chain[-2]), start)
                 chain.append(node)
-            done.update(map(frozenset, zip(chain, chain[1:], strict=False)))
+            done.update(map(frozenset, pairwise(chain)))
             ways.append((chain, bool(oneway)))
     return ways
 

@@ -8,6 +8,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..jit import inlined, kernel
 
+MOST_CELLS = 20_000_000  # that lines run through; for longer lines the cells grow
+
 
 class Grid(NamedTuple):
     """Square cells, hashed into buckets, so that empty land costs nothing.
@@ -23,7 +25,9 @@ class Grid(NamedTuple):
 def segment_grid(x: Floats, y: Floats, offsets: Ints, cell: float) -> Grid:
     """Of the segments of lines, each known by its first vertex."""
     first = np.delete(np.arange(len(x), dtype=np.int64), offsets[1:] - 1)
-    return Grid(float(cell), *_fill(x, y, first, 1, float(cell)))
+    metres = (np.abs(np.diff(x)) + np.abs(np.diff(y)))[first].sum()
+    cell = float(max(cell, metres / MOST_CELLS))
+    return Grid(cell, *_fill(x, y, first, 1, cell))
 
 
 def point_grid(x: Floats, y: Floats, cell: float) -> Grid:

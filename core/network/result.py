@@ -80,10 +80,10 @@ class Flows(Result):
             for lines, t, trip in map(Match.lines, each.blocks):
                 region = np.full(len(trip), each.area.region, np.int64)
                 found.append((lines, t, each.area.trips[trip], region))
-        lines, *columns = zip(*found, strict=True)
+        blocks, *columns = zip(*found, strict=True)
         t, trip, region = map(np.concatenate, columns)
         table = tracks.table.iloc[trip].reset_index(drop=True)
-        runs = drawn(joined(lines), t, table, region, tracks).with_columns(
+        runs = drawn(joined(blocks), t, table, region, tracks).with_columns(
             part=pd.Series(trip).groupby(trip).cumcount() + 1, unmatched_m=self.unmatched_m[trip]
         )
         return runs if len(self.areas) == 1 else runs.take(np.argsort(trip, kind="stable"))

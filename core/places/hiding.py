@@ -174,12 +174,14 @@ def _frequent_ends(tracks: Tracks, radius: float, progress: Progress) -> _Places
 
 def _given(tracks: Tracks, zones: ShapesLike, radius: float | None, progress: Progress) -> _Places:
     given = as_shapes(zones, "ZONES", KINDS, tracks, progress)
-    shapes = shapely.force_2d(given.geometry[~shapely.is_missing(given.geometry)])
+    shapes = shapely.make_valid(
+        shapely.force_2d(given.geometry[~shapely.is_missing(given.geometry)])
+    )
     radii = np.where(shapely.get_dimensions(shapes) == 2, radius or 0.0, radius or RADIUS)
     # A long edge is straight only in its own CRS.
     shapes = shapely.segmentize(shapes, np.maximum(shapely.length(shapes) / 256, 1e-9))
     crs = given.crs if on_earth(given.crs) else tracks.crs
-    return _Places(shapely.make_valid(shapes), crs, radii, np.full(len(shapes), EVERYONE))
+    return _Places(shapes, crs, radii, np.full(len(shapes), EVERYONE))
 
 
 def _shifts(tracks: Tracks, places: _Places, progress: Progress) -> np.ndarray:

@@ -98,7 +98,7 @@ def passes(
             [gaps[np.ceil(at).astype(np.int64)] & (at % 1 > 0) for at in (found.start, found.end)],
             axis=0,
         )
-        unsure += np.count_nonzero(~sure & (both_ways | (found.line < len(feature))))
+        unsure += int(np.sum(~sure & (both_ways | (found.line < len(feature)))))
         piece, t, z = _cut_out(area, tracks.z, found.start[sure], found.end[sure])
         trip, line = area.trips[found.trip[sure]], found.line[sure]
         pieces.append(piece)

@@ -1,14 +1,18 @@
 """The styles of flows along streets and between places."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 from qgis.core import (
     Qgis,
     QgsExpression,
+    QgsGraduatedSymbolRenderer,
     QgsLineSymbol,
     QgsMarkerLineSymbolLayer,
     QgsProperty,
+    QgsRendererRange,
     QgsRuleBasedRenderer,
     QgsSingleSymbolRenderer,
     QgsSymbol,
@@ -17,12 +21,13 @@ from qgis.core import (
 )
 
 from .palette import NOISE
-from .styles import categorised, draw_in_order, graduated, style
+from .styles import categorised, draw_in_order, style
 from .symbols import line, marker, number_labels, show_labels
 from .volumes import Band, Volumes, group_label
 
 # Red to blue, with no step that is pale or that colour-blind eyes confuse.
 SLOW_TO_FAST = ("#a50026", "#f46d43", "#e6b333", "#5ea7cf", "#313695")
+KMH = 3.6
 MOST_ARROWS = 2000  # the quietest bands are switched off to stay under this
 FAINT_FROM = 60  # arrows; the bands that come after so many are fainter
 NUMBERED_PLACES = 15
@@ -36,14 +41,7 @@ def flow_map(
     """By trips, with each direction apart from 1:`close_scale` on. A second style shows speed."""
     styles, trips = layer.styleManager(), _column(layer, "trips")
     if speeds.notna().any():
-        width = _banded(volumes, trips, lambda band: max(band.width_mm, 0.5))
-        kmh = f"{_column(layer, 'typical_speed')} * 3.6"
-
-        def symbol(level: int) -> QgsSymbol:
-            return _varying(line(SLOW_TO_FAST[level], 1), StrokeWidth=width)
-
-        layer.setRenderer(graduated(kmh, speeds.dropna() * 3.6, "km/h", symbol))
-        draw_in_order(layer, trips)
+        _by_speed(volumes, speeds * KMH, layer)
         styles.removeStyle("Speed")
         styles.addStyleFromLayer("Speed")
     if volumes.group_field:
@@ -108,6 +106,29 @@ def places(table: pd.DataFrame, layer: QgsVectorLayer) -> None:
         labels = number_labels(layer, f"if({own} >= {least}, place_id, NULL)")
         labels.isExpression = True
         show_labels(layer, labels)
+
+
+def _by_speed(volumes: Volumes, speeds: pd.Series, layer: QgsVectorLayer) -> None:
+    """In even steps over the usual speeds. The outer classes are open."""
+    trips, (slow, fast) = _column(layer, "trips"), speeds.quantile([0.05, 0.95])
+    steps = np.linspace(min(slow, 0.8 * fast), max(fast, 1.2 * slow), len(SLOW_TO_FAST) + 1)[1:-1]
+    breaks = sorted({float(f"{step:.2g}") for step in steps})
+    labels = [
+        f"Under {breaks[0]:g}",
+        *(f"{a:g} to {b:g}" for a, b in pairwise(breaks)),
+        f"Over {breaks[-1]:g}",
+    ]
+    width = _banded(volumes, trips, lambda band: max(band.width_mm, 0.5))
+    ranges = [
+        QgsRendererRange(low, high, _varying(line(colour, 1), StrokeWidth=width), f"{label} km/h")
+        for (low, high), label, colour in zip(
+            pairwise([0, *breaks, 1e9]), labels, SLOW_TO_FAST, strict=False
+        )
+    ]
+    layer.setRenderer(
+        QgsGraduatedSymbolRenderer(f"{_column(layer, 'typical_speed')} * {KMH}", ranges)
+    )
+    draw_in_order(layer, trips)
 
 
 def _by_group(

@@ -30,7 +30,7 @@ def given(tmp_path_factory):
 
 
 def strokes(layer, centre, metres, across=0):
-    """The width in pixels and the colour of each stroke that the map's middle column or row meets."""
+    """The width in pixels and the colour of each stroke on the map's middle column or row."""
     settings, (x, y) = QgsMapSettings(), centre
     settings.setLayers([layer])
     settings.setDestinationCrs(QgsCoordinateReferenceSystem.fromProj(PLANE))
@@ -60,7 +60,7 @@ def test_a_second_style_shows_speed(given):
     layer = run("flows", **given)["OUTPUT"]
     assert layer.styleManager().setCurrentStyle("Speed")
     assert strokes(layer, (1500, 0), 900)[0][1] == "#313695"
-    assert strokes(layer, (0, 1500), 900, 1)[0][1] != "#313695"
+    assert strokes(layer, (0, 1500), 900, 1)[0][1] == "#a50026"
 
 
 def test_groups_have_colours_of_their_own_and_their_names_stay_text(given, tmp_path):
@@ -89,5 +89,5 @@ def test_the_report_of_passes_has_the_times_and_the_plots(given, tmp_path):
 
 def test_arrows_are_drawn_by_volume(given):
     layer = run("odflows", INPUT=given["INPUT"])["OUTPUT"]
-    (back, _), (there, _) = strokes(layer, (2000, 0), 900)
+    (back, _), (there, _) = strokes(layer, (2000, 0), 2100)
     assert there > 2 * back

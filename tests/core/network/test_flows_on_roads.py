@@ -194,3 +194,8 @@ def test_unfit_settings_get_a_message(settings, words):
 def test_real_drives_are_matched_better_than_by_the_best_peer(seconds, best_peer):
     wrong, true = sum(drive.mismatch_of_flows(seconds) for drive in drives(shared("data/roads")))
     assert wrong / true < best_peer
+
+
+def test_roads_of_no_length_or_of_a_wild_one_do_no_harm():
+    layer = roads(TWIN | {"dot": [MIDDLE, MIDDLE], "wild": [NORTH, (1e10, 1e10)]})
+    assert by_name(tl.flows(trips(1, WEST, EAST), layer)) == {"near": 1}
