@@ -10,6 +10,7 @@ from ..arrays import Ints
 from ..blocks import slices
 from ..cleaning.result import Cleaned
 from ..cleaning.settings import Cleaning, CleaningOptions
+from ..cleaning.trips import clean_trips
 from ..errors import InputError
 from ..io.coordinates import unwrap
 from ..io.features import Features
@@ -22,7 +23,6 @@ from ..model.names import make_room
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
 from ..result import Layers, Result
-from ..workflows.flows import clean_trips
 from .ends import ONE_PLACE, Ends, end_points
 from .settings import Linking
 from .shapes import Shapes, ShapesLike, as_shapes, between

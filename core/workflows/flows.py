@@ -3,14 +3,11 @@
 import numpy as np
 
 from ..arrays import Ints
-from ..cleaning.pipeline import clean
-from ..cleaning.result import Cleaned
 from ..cleaning.settings import Cleaning, CleaningOptions
-from ..errors import InputError
+from ..cleaning.trips import clean_trips
 from ..io.given import TracksLike, as_tracks
 from ..keywords import Unpack, takes
 from ..model.groups import groups
-from ..model.tracks import Tracks
 from ..network.areas import Area, areas
 from ..network.graph import Network
 from ..network.inferring.streets import infer_network
@@ -73,16 +70,6 @@ def flows(
     result = tally(cleaned, matched, attributes, grouped, progress.part(0.85, 1))
     _tell(result, settings, layer is not None, progress)
     return result
-
-
-def clean_trips(tracks: Tracks, progress: Progress, settings: CleaningOptions) -> Cleaned:
-    cleaned = clean(tracks, progress=progress, **settings)
-    if not len(cleaned.tracks):
-        raise InputError(
-            "Cleaning left no trips: the recordings stand still or are too short. "
-            "Run clean, whose layer of removed points gives the reasons."
-        )
-    return cleaned
 
 
 def _on_roads(
