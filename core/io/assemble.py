@@ -34,6 +34,7 @@ def assemble(recorded: Recorded, reading: Reading, progress: Progress) -> Tracks
     for sentence in reading.without_effect(recorded.applied):
         progress.warn(sentence)
     rows = np.arange(len(x)) if recorded.rows is None else recorded.rows
+    rows = rows.astype(np.int64, copy=False)
     usable = coordinates.possible(x, y, crs)[rows]
     rows, counts = _usable_rows(rows, recorded.counts, usable, left_out)
     kept = np.flatnonzero(counts)

@@ -23,12 +23,15 @@ from ..tables.columns import UNNAMED
 from ..tables.numbers import parse_numbers
 from ..tables.points import Table
 from ..tables.positions import named_pairs
+from ..tables.shapes import Shapes
+from ..tables.stamps import form_of
 from ..tables.values import trimmed
 from .cells import RAGGED, end_to_end, parse
 from .header import NO_ROWS, Layout, aligned, find_layout
 
 BLOCK = 1 << 22
 MOST_LINES_IN_A_CELL = 100
+TEXT = {pa.string(): pd.StringDtype("pyarrow")}
 BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 
 
@@ -56,7 +59,8 @@ def read_text(
         ) from None
     except csv.Error as error:
         raise InputError(f"It is not a table: {error}.") from None
-    recorded = read_rows(Table(frame, [name], is_text=True), request, progress.part(0.6, 1))
+    table = Table(frame, [name], None, True, layout.has_decimal_points)
+    recorded = read_rows(table, request, progress.part(0.6, 1))
     recorded.left_out[RAGGED] = ragged
     return recorded
 
@@ -79,7 +83,7 @@ def read_together(
     if ragged or len(frame) != counts.sum():
         raise InputError("Some of the files have lines that are not rows.")
     files = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
-    table = Table(frame, [entry.stem for entry in entries], files, is_text=True)
+    table = Table(frame, [entry.stem for entry in entries], files, True, layout.has_decimal_points)
     recorded = read_rows(table, request, progress.part(0.6, 1))
     return replace(recorded, applied=recorded.applied | {"encoding"})
 
@@ -109,7 +113,8 @@ def _read_cells(
     for block in blocks:
         progress(min(len(batches) * BLOCK / max(size, 1), 1))
         cells, unfit = parse((aligned(block) if layout.is_aligned else block).encode(), layout)
-        batches += [_compact(batch, *pairs) for batch in cells.combine_chunks().to_batches()]
+        for batch in cells.combine_chunks().to_batches():
+            batches.append(_compact(batch, batches[0].schema if batches else None, *pairs))
         ragged += unfit
     if ragged > sum(map(len, batches)):
         raise InputError(
@@ -125,21 +130,26 @@ def _read_cells(
     unnamed = [name for name in layout.names if name.startswith(UNNAMED)]
     table = table.drop_columns([name for name in unnamed if table[name].null_count == len(table)])
     del batches
-    return table.to_pandas(split_blocks=True, self_destruct=True), ragged
+    return table.to_pandas(split_blocks=True, self_destruct=True, types_mapper=TEXT.get), ragged
 
 
 def _swallowed(table: pa.Table, layout: Layout) -> int:
     """The rows that a stray quote has drawn into a cell."""
     chunks = [chunk for cells in table.columns for chunk in cells.chunks]
-    texts = [chunk.dictionary for chunk in chunks if pa.types.is_dictionary(chunk.type)]
+    texts = [getattr(chunk, "dictionary", chunk) for chunk in chunks if chunk.type != pa.float64()]
     texts = [text for text in texts if len(text) and b"\n" in text.buffers()[2].to_pybytes()]
     lines = (pc.list_slice(pc.split_pattern(text, "\n"), 1).flatten() for text in texts)
     separators = (np.array(pc.count_substring(each, layout.separator)) for each in lines)
     return sum(int((counts >= len(layout.names) - 1).sum()) for counts in separators)
 
 
-def _compact(batch: pa.RecordBatch, numbers: tuple[str, ...] = ()) -> pa.RecordBatch:
-    """Coordinates as numbers; other text once each, without the spaces around it."""
+def _compact(
+    batch: pa.RecordBatch, first: pa.Schema | None, numbers: tuple[str, ...] = ()
+) -> pa.RecordBatch:
+    """Coordinates as numbers, and other text without the spaces around it.
+
+    Each text is kept once, unless the `first` batch showed that a column's seldom repeat.
+    """
     parts = {}
     if numbers:  # parsed as one, so that both get the same reading of commas
         parsed = parse_numbers(pa.concat_arrays([batch[name] for name in numbers]))
@@ -150,5 +160,17 @@ def _compact(batch: pa.RecordBatch, numbers: tuple[str, ...] = ()) -> pa.RecordB
             compact.append(pa.array(parts[name], from_pandas=True))
         else:
             cells = trimmed(batch[name])
-            compact.append(pc.if_else(pc.equal(cells, ""), None, cells).dictionary_encode())
+            cells = pc.if_else(pc.equal(cells, ""), None, cells)
+            is_plain = first.field(name).type == pa.string() if first else _are_times(cells)
+            compact.append(cells if is_plain else cells.dictionary_encode())
     return pa.record_batch(compact, batch.schema.names)
+
+
+def _are_times(cells: pa.Array) -> bool:
+    """Whether they are date-times that seldom repeat."""
+    some = cells[:1000].drop_null().unique()
+    return (
+        len(some) > 500
+        and all(form_of(shape) for shape in Shapes(some).distinct)
+        and ":" in some[0].as_py()
+    )

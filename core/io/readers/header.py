@@ -28,6 +28,7 @@ class Layout:
     names: list[str]
     lines_before_data: int
     is_aligned: bool = False
+    has_decimal_points: bool = False
 
 
 def find_layout(text: str, reading: Reading) -> Layout:
@@ -48,7 +49,8 @@ def find_layout(text: str, reading: Reading) -> Layout:
     # A separator at the end of every row is common, and costs nothing as a column.
     extra = min((0 if row[-1] else len(row) - len(layout.names) for row in rows), default=0)
     names = [name or f"{UNNAMED}{i + 1}" for i, name in enumerate(layout.names + [""] * extra)]
-    layout = replace(layout, names=free_names(names))
+    has_points = bool(re.search(r"(?<![.\d])\d+\.\d{4}", "\n".join(body)))
+    layout = replace(layout, names=free_names(names), has_decimal_points=has_points)
     if not by_names:  # so that a file with no positions is refused before it is read
         cells = [[cell.strip() for cell in row] for row in rows if len(row) == len(names)]
         some = pd.DataFrame(cells, columns=layout.names, dtype="string")
@@ -73,7 +75,7 @@ def _by_names(lines: list[str], reading: Reading) -> Layout | None:
     for number, line in enumerate(lines[:MOST_LINES]):
         if headers and number > headers[0].lines_before_data + 10:
             break
-        for separator in (separator for separator in SEPARATORS if separator in line):
+        for separator in (separator for separator in SEPARATORS if separator in line + ","):
             names = [name.strip() for name in split([line], separator)[0]]
             if named_pairs(names, reading) or (separator != " " and matching(names, NAMES)):
                 headers.append(Layout(separator, names, number + 1))
@@ -95,7 +97,7 @@ def _by_values(lines: list[str]) -> Layout:
             filled = [sum(map(bool, row)) if len(row) == width else 0 for row in rows]
             number = next(i for i, count in enumerate(filled) if count >= max(filled) / 2)
             names = [name.strip() for name in rows[number]]
-            if any(re.fullmatch(r"[-+]?\d+[.,]\d+", name) for name in names):
+            if any(re.fullmatch(r"[-+]?\d+[.,]\d+|.*\d\.\d{4}.*", name) for name in names):
                 best = Layout(separator, [""] * width, number)
             else:
                 best = Layout(separator, names, number + 1)

@@ -14,6 +14,7 @@ from ..folders.sources import Entry
 from ..recorded import NO_POSITIONS, NoTracks, Recorded
 from ..settings import Request
 from ..tables.numbers import parse_numbers
+from ..tables.positions import from_minutes
 from ..tables.stamps import DAY, midnights
 from ..tables.wkt import parts_of
 
@@ -88,8 +89,7 @@ def _values(text: pa.Array) -> pd.DataFrame:
             for name in ("lat", "lon"):
                 sides = cells[places[name] + 1].fill_null("").to_pylist()
                 sign = np.isin(sides, ["N", "E"]) * 1.0 - np.isin(sides, ["S", "W"])
-                degrees = own[name] // 100 + own[name] % 100 / 60
-                own[name] = np.where(is_void | (sign == 0), np.nan, sign * degrees)
+                own[name] = np.where(is_void | (sign == 0), np.nan, sign * from_minutes(own[name]))
         if kind == "RMC":
             # Before its first fix, a receiver's date is a default.
             date = np.nan_to_num(own["date"] * ~is_void)

@@ -1,6 +1,7 @@
 """XLSX and ODS workbooks. Each sheet is read as the CSV file that it would be saved as."""
 
 import io
+import re
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -48,6 +49,9 @@ def _sheets(entry: Entry, progress: Progress) -> Iterator[tuple[str, bytes]]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             entry.allowance.spend(sum(member.file_size for member in archive.infolist()))
+            books = (archive.read(name) for name in archive.namelist() if name == "xl/workbook.xml")
+            if any(re.search(rb"date1904=.(1|true)", book) for book in books):
+                raise ValueError("it counts its dates from 1904. Save it as CSV.")  # GDAL misreads
         # GDAL tells a workbook from an archive only by its name.
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, f"workbook{entry.kind}")

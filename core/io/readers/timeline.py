@@ -16,7 +16,7 @@ from ..folders.sources import Entry
 from ..recorded import NO_POSITIONS, NoTracks, Recorded, during
 from ..settings import Request
 from ..tables.times import utc_times
-from ..tables.values import as_text
+from ..tables.values import as_numbers, as_text
 from .json_documents import load
 
 LARGEST = 2 << 30
@@ -60,7 +60,7 @@ def read(entry: Entry, request: Request, progress: Progress) -> Recorded:
 
     t = _times(fixes["time"], progress) + 60 * fixes["minutes"].to_numpy(float)
     lon, lat, z, accuracy = (
-        fixes[name].to_numpy(float, copy=True) for name in ("lon", "lat", "altitude", "accuracy")
+        as_numbers(fixes[name]) for name in ("lon", "lat", "altitude", "accuracy")
     )
     usable = np.isfinite(t + lon + lat)
     needed = usable & ~_needless(np.where(usable, t, np.nan), fixes["rank"].to_numpy())
@@ -68,7 +68,7 @@ def read(entry: Entry, request: Request, progress: Progress) -> Recorded:
     rows = np.flatnonzero(needed)[np.lexsort((t[needed], device[needed]))]
     table: dict[str, Any] = {"trajectory_id": [entry.stem]}
     if len(devices) > 1:
-        tags = [None if pd.isna(tag) else str(int(tag)) for tag in devices]
+        tags = as_text(pd.Series(devices)).to_pylist()
         table = {"trajectory_id": [f"{entry.stem}/{tag}" for tag in tags], "mover_id": tags}
     attributes: dict[str, Any] = {} if np.isnan(accuracy).all() else {"accuracy": accuracy}
     if spans:
@@ -124,10 +124,10 @@ def _segment(segment: dict[str, Any], spans: list[tuple[str, str, str]]) -> Iter
 def _place(place: Any) -> tuple[float, float]:
     """Latitude and longitude, from "geo:47.3,15.2", "47.3°, 15.2°" or whole numbers."""
     if isinstance(place, dict):
-        whole: list[Any] = [place.get(f"{a}E7", place.get(f"{b}E7")) for a, b in AXES]
-        if None not in whole:
+        whole = [str(place.get(f"{a}E7", place.get(f"{b}E7"))) for a, b in AXES]
+        if all(number.lstrip("-").isdecimal() for number in whole):
             # Some exports wrote negative numbers as unsigned.
-            lat, lon = (((number + 2**31) % 2**32 - 2**31) / 1e7 for number in whole)
+            lat, lon = (((int(number) + 2**31) % 2**32 - 2**31) / 1e7 for number in whole)
             return lat, lon
         place = place.get("latLng") or place.get("LatLng")
     numbers = re.findall(r"-?\d+(?:\.\d+)?", place or "")

@@ -46,6 +46,7 @@ class Elements:
     """In document order. `kind` indexes `names`, which have no namespace or prefix.
 
     An element's opening tag is `data[opens:closes]`, and its text runs from there to `text_ends`.
+    `quotes` are the places of every ", and then the end.
     """
 
     names: list[str]
@@ -55,6 +56,7 @@ class Elements:
     opens: Ints
     closes: Ints
     text_ends: Ints
+    quotes: Ints
 
     def named(self, *names: str) -> Bools:
         return np.array([name in names for name in self.names])[self.kind]
@@ -78,8 +80,7 @@ class Elements:
 
     def attributes(self, elements: Ints, *names: str) -> list[pa.Array]:
         """The values of these attributes, NULL where an element lacks one."""
-        quotes = np.flatnonzero(self.data == ord('"'))
-        columns = []
+        quotes, columns = self.quotes[:-1], []
         for name in names:
             lead = f" {name}=".encode()
             before = sliding_window_view(self.data, len(lead))[quotes[:-1] - len(lead)]
@@ -148,7 +149,7 @@ def _flatten(data: np.ndarray, progress: Progress) -> Elements:
     names = [re.split("[ />]", it)[0][1:].rpartition(":")[2] for it in encoded.dictionary.tolist()]
     distinct, same = np.unique(names, return_inverse=True)
     kind = same[encoded.indices.to_numpy()]
-    return Elements(distinct.tolist(), kind, depth[tags], data, opens, closes, text_ends)
+    return Elements(distinct.tolist(), kind, depth[tags], data, opens, closes, text_ends, quotes)
 
 
 def _cut(data: np.ndarray, starts: Ints, ends: Ints) -> pa.Array:

@@ -26,7 +26,6 @@ TIME = str.split(
     "timestamp datetime basedatetime time t gpstime gpstimestamp gpsdatetime fixtime recordedat "
     "recordedattime trackedat acquisitiontime positiontime devicetime eventtime unixtime epoch ts"
 )
-DATE = str.split("date gpsdate day datum fecha")
 TRIP = str.split(
     "trajectoryid trajid tripid trackid trackfid routefid journeyid flightid activityid rideid "
     "voyageid shapeid trajectory traj trip journey"

@@ -6,34 +6,36 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from ...arrays import Ints
 from ...errors import InputError
 from ...progress import Progress
 from . import columns
-from .movement import Paths, median
-from .movers import could_be_ids, mover_fields, real_ids
+from .movement import Paths, median, within
+from .movers import could_be_ids, is_all_zero, mover_fields, real_ids
 from .values import as_text, codes_of
 
-ID_WORDS = {"id", "identifier", "name", "track", "route", "plate"}
+ID_WORDS = {"id", "identifier", "name", "track", "route", "plate", "serial"}
 # The ids of what a mover passes, sees or sends.
 OTHER_THINGS = re.compile(
     ".*(sat(ellite)?|cell|stop|station|street|road|zone|area|place|poi|link|edge|node|status|"
-    "type|event|message|sensor)(id|name)|.*(valid|grid)"
+    "type|event|message|profile)(id|name)|.*(valid|grid)"
 )
 # A true id makes steps at least this many times shorter than the leaps that it takes out.
 CLEARLY = 3
 
 
-def guess_ids(frame: pd.DataFrame, paths: Paths, progress: Progress) -> list[pd.Series]:
+def guess_ids(frame: pd.DataFrame, file: Ints, paths: Paths, progress: Progress) -> list[pd.Series]:
     """The columns that together tell the trajectories apart. There may be none."""
     trips, movers = (
-        [name for name in names if could_be_ids(frame[name])]
+        [name for name in names if could_be_ids(frame[name]) and _is_borne_out(paths, frame[name])]
         for names in (columns.matching(frame.columns, columns.TRIP), mover_fields(frame.columns))
     )
+    movers.sort(key=lambda name: is_all_zero(frame[name]))
     candidates = sorted(trips + movers, key=lambda name: not paths.parted(frame[name]).repeats())
     if trips[:1] == ["trajectory_id"]:
         chosen = [frame["trajectory_id"]]
     elif candidates:
-        chosen = _from_names(frame, candidates[0], movers, paths)
+        chosen = _from_names(frame, file, candidates[0], movers, paths)
     else:
         candidates = _from_paths(frame, paths)
         chosen = [frame[name] for name in candidates[:1]]
@@ -49,24 +51,31 @@ def guess_ids(frame: pd.DataFrame, paths: Paths, progress: Progress) -> list[pd.
     return chosen
 
 
-def _from_names(frame: pd.DataFrame, best: str, movers: list[str], paths: Paths) -> list[pd.Series]:
+def _from_names(
+    frame: pd.DataFrame, file: Ints, best: str, movers: list[str], paths: Paths
+) -> list[pd.Series]:
     """The best named column, with another if movers would otherwise share an id."""
     if best not in movers and movers:
         mover = _filled_in(frame, movers)
-        trip, codes = (
-            codes_of(column)[mover.notna().to_numpy()] for column in (frame[best], mover)
-        )
+        named = mover.notna().to_numpy()
+        trip, codes = within(file, frame[best])[named], codes_of(mover)[named]
         mover_of_trip = np.zeros(trip.max() + 1, np.int64)
         mover_of_trip[trip] = codes
         return [mover, frame[best]] if (mover_of_trip[trip] != codes).any() else [frame[best]]
     column = _filled_in(frame, movers[movers.index(best) :]) if movers else frame[best]
-    within = paths.parted(column)
+    parted = paths.parted(column)
     is_one_value = not paths.codes(column).any()
     others = [name for name in frame if is_one_value and _is_named_like_an_id(name)]
     for other in (name for name in movers + others if name != best):
-        if _untangles(within, frame[other]):
+        if _untangles(parted, frame[other]):
             return [frame[other]] if is_one_value else [column, frame[other]]
     return [column]
+
+
+def _is_borne_out(paths: Paths, column: pd.Series) -> bool:
+    """A "unit" may be a measurement's, and a "device" the source of a fix."""
+    is_ambiguous = columns.plain(str(column.name)) in ("unit", "device")
+    return not is_ambiguous or _leaps_back(paths) or _changes_at_breaks(paths, column)
 
 
 def _filled_in(frame: pd.DataFrame, movers: list[str]) -> pd.Series:

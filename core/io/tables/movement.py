@@ -36,8 +36,7 @@ class Paths:
         return codes_of(column.iloc[self.rows])
 
     def parted(self, column: pd.Series) -> "Paths":
-        group = pd.factorize(self.group * len(self.rows) + self.codes(column))[0]
-        return replace(self, group=group.astype(np.int64))
+        return replace(self, group=within(self.group, column.iloc[self.rows]))
 
     def repeats(self) -> bool:
         """Whether groups have two rows on average, as they do not under a row's own number."""
@@ -56,5 +55,13 @@ class Paths:
         return float(self.steps()[0].sum())
 
 
+def within(group: Ints, column: pd.Series) -> Ints:
+    """Groups parted by a column's values, and numbered in order of appearance."""
+    codes = codes_of(column)
+    return pd.factorize(group * len(group) + codes)[0] if group.any() else codes
+
+
 def median(values: Floats) -> float:
-    return float(np.median(values)) if len(values) else 0.0
+    """Of the known values; 0 if there are none."""
+    known = values[np.isfinite(values)]
+    return float(np.median(known)) if len(known) else 0.0

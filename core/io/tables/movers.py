@@ -17,7 +17,9 @@ NOUNS = (
     "train|bike|scooter|vessel|ship|boat|aircraft|drone|user|rider|courier|driver|device|tracker|"
     "logger|collar|tag"
 )
-NUMBERED = re.compile(rf"({NOUNS})(id|no|nr|num|number|ref|name|serial|code)|id({NOUNS})")
+NUMBERED = re.compile(
+    rf"({NOUNS})(id|no|nr|num|number|ref|name|label|code|serial(no|number)?)|id({NOUNS})"
+)
 PLACEHOLDERS = pa.array(["unknown", "undefined", "unassigned", "?", "--"], pa.large_string())
 
 
@@ -46,6 +48,11 @@ def could_be_ids(column: pd.Series) -> bool:
     return some.null_count < len(some) and not (varies and decimals > len(some) / 2)
 
 
+def is_all_zero(column: pd.Series) -> bool:
+    """Some exports write 0 for no id. Beside other numbers, it is one of them."""
+    return as_text(spread_sample(column)).unique().to_pylist() in (["0"], ["-1"])
+
+
 def with_movers(
     table: pd.DataFrame, varying: dict[str, pd.Series], rows: Ints, offsets: Ints
 ) -> pd.DataFrame:
@@ -56,6 +63,7 @@ def with_movers(
         real_ids(table[name] if name in table else _only_values(varying[name], rows, offsets))
         for name in dict.fromkeys(mover_fields(names) + bare)
     ]
+    found.sort(key=lambda movers: is_all_zero(movers.to_pandas()))
     if all(movers.null_count == len(movers) for movers in found):
         return table
     table = table.drop(columns="mover_id", errors="ignore")

@@ -19,11 +19,12 @@ from ..wkb import NO_MEASURE, Vertices
 from . import columns, positions, time_fields
 from .exporters import Exporter, exporter_of
 from .identify import guess_ids
-from .movement import Paths
+from .movement import Paths, within
+from .numbers import parse_numbers
 from .ordering import ordered_rows
 from .stamps import Times
 from .times import read_times, unix_unit
-from .values import as_numbers, as_text, codes_of, join_text, spells, typed
+from .values import as_numbers, as_text, join_text, spells, typed
 from .zones import as_instants
 
 
@@ -38,6 +39,7 @@ class Table:
     names: list[str]
     file: Ints | None = None
     is_text: bool = False
+    has_decimal_points: bool = False
 
 
 def read_table(table: Table, request: Request, progress: Progress) -> Recorded:
@@ -51,6 +53,9 @@ def read_table(table: Table, request: Request, progress: Progress) -> Recorded:
                 "such as -87.63. Convert them, or set X_FIELD and Y_FIELD to other columns."
             )
     progress(0)
+    if positions.name_degrees(fields) and not request.crs and positions.are_minutes(x, y):
+        progress.info("Read the coordinates as degrees and minutes, such as 4718.5 for 47°18.5'.")
+        x, y = positions.from_minutes(x), positions.from_minutes(y)
     crs = _table_crs(fields, y, request)
     x_from = "x" if fields[0] == fields[1] else f"x from {fields[0]!r}"
     progress.info(f"Took {x_from} and y from {fields[1]!r}, in {parse_crs(crs).name}.")
@@ -88,7 +93,7 @@ def read_points(
     else:
         seconds = times.seconds if times and not (clocks and clocks[0].doubtful) else None
         rest = frame.drop(columns=list({name for clock in clocks for name in clock.fields}))
-        ids = guess_ids(rest, Paths.sampled(x, y, seconds, file), progress.part(0.4, 0.5))
+        ids = guess_ids(rest, file, Paths.sampled(x, y, seconds, file), progress.part(0.4, 0.5))
     track, first = _group(file, ids, progress.part(0.5, 0.6))
 
     used: tuple[str, ...] = ()
@@ -109,7 +114,7 @@ def read_points(
     order_field = request.order_field or ("seq" if ours else None)
     rows = ordered_rows(frame, track, t, order_field, left_out, progress.part(0.7, 0.9))
 
-    z = _elevations(frame, exporter, progress) if vertices.z is None else vertices.z
+    z = _elevations(table, exporter, progress) if vertices.z is None else vertices.z
     interpolated = None
     if ours:
         interpolated = spells(frame["interpolated"], "true", "1", "t")
@@ -202,11 +207,15 @@ def _table_crs(fields: tuple[str, str], y: Floats, request: Request) -> str:
     return request.crs if request.crs and (np.abs(y) > 180).mean() > 0.5 else WGS84
 
 
-def _elevations(frame: pd.DataFrame, exporter: Exporter, progress: Progress) -> Floats | None:
-    for name in columns.matching(frame.columns, columns.ELEVATION)[:1]:
+def _elevations(table: Table, exporter: Exporter, progress: Progress) -> Floats | None:
+    for name in columns.matching(table.frame.columns, columns.ELEVATION)[:1]:
         unit = exporter.unit_of(name)
         progress.info(f"Took the elevation from {name!r}{', in feet' * (unit != 1)}.")
-        return as_numbers(frame[name]) * unit
+        column = table.frame[name]
+        if table.has_decimal_points and column.dtype == "category":  # so 1,234 is in thousands
+            words = pc.replace_substring(as_text(pd.Series(column.cat.categories)), ",", "")
+            return np.append(parse_numbers(words), np.nan)[column.cat.codes] * unit
+        return as_numbers(column) * unit
     return None
 
 
@@ -215,8 +224,7 @@ def _group(file: Ints, ids: list[pd.Series], progress: Progress) -> tuple[Ints, 
     track = file
     for index, column in enumerate(ids):
         progress(index / len(ids))
-        codes = codes_of(column)
-        track = pd.factorize(track * len(file) + codes)[0] if track.any() else codes
+        track = within(track, column)
     progress(1)
     highest = np.maximum.accumulate(track)
     return track, np.flatnonzero(np.r_[True, highest[1:] > highest[:-1]])

@@ -15,9 +15,10 @@ from ..recorded import NoTracks
 from ..settings import Reading
 from . import columns
 from .exporters import Exporter
+from .movement import median
 from .numbers import parse_numbers
 from .shapes import Shapes
-from .values import as_numbers, as_text, mostly, spells, spread_sample
+from .values import as_numbers, as_text, mostly, spells
 
 Pair = tuple[str, str]
 
@@ -82,6 +83,19 @@ def read_positions(frame: pd.DataFrame, fields: Pair) -> tuple[Floats, Floats]:
     return x, y
 
 
+def are_minutes(x: Floats, y: Floats) -> bool:
+    """Whether they are written as in NMEA, 4718.5 for 47°18.5', which are no possible degrees."""
+    known = np.isfinite(x + y) & (y != 0)
+    sizes = np.abs([x[known][:1000], y[known][:1000]])
+    fits = (sizes % 100 < 60) & (sizes <= [[18_000], [9000]])
+    return bool(known.any() and fits.all() and (sizes[1] > 180).all() and (sizes % 1).any())
+
+
+def from_minutes(values: Floats) -> Floats:
+    degrees = np.trunc(values / 100)
+    return degrees + (values - 100 * degrees) / 60
+
+
 @lru_cache(4096)
 def _beside(name: str, axis: int) -> str | None:
     """What else a name such as "GPS Latitude" says, if it names longitude (0) or latitude (1)."""
@@ -116,20 +130,25 @@ def _is_of_the_fix(pair: Pair) -> bool:
 
 
 def _fullest(frame: pd.DataFrame, pairs: list[Pair]) -> Pair:
-    """The best named of the pairs that move, unless it is mostly empty beside another."""
-    sample = spread_sample(frame, 5000)
+    """The best named of the pairs that move, unless another is much fuller or steadier."""
+    runs = np.linspace(0, max(len(frame) - 100, 0), 50).astype(np.int64)[:, None] + np.arange(100)
+    sample = frame.iloc[np.unique(runs[runs < len(frame)])]
     places = {pair: np.dot([1, 1j], read_positions(sample, pair)) for pair in pairs}
     known = {pair: place[np.isfinite(place) & (place != 0)] for pair, place in places.items()}
     variety = {pair: len(np.unique(place)) for pair, place in known.items()}
     moving = [pair for pair in pairs if variety[pair] > 1] or pairs
     most = max(len(known[pair]) for pair in moving)
     full = [pair for pair in moving if len(known[pair]) >= most / 4]
-    if _is_of_the_fix(full[0]):
+    if not name_degrees(full[0]):
         return full[0]
-    best, *rivals = sorted(filter(name_degrees, full), key=lambda pair: -variety[pair])
-    for rival in rivals:
-        is_apart = (np.abs(places[rival] - places[best]) > ALIKE).mean() > 0.5
-        if is_apart and variety[rival] > variety[best] / 2:
+    full = list(filter(name_degrees, full))
+    best = full[0] if _is_of_the_fix(full[0]) else max(full, key=variety.__getitem__)
+    step = {pair: median(np.abs(np.diff(known[pair]))) for pair in full}
+    for rival in (pair for pair in full if variety[pair] > variety[best] / 2):
+        apart = median(np.abs(places[rival] - places[best]))
+        if step[rival] < step[best] / 2 and apart < 3 * step[best]:  # the same way, with less noise
+            return rival
+        if apart > ALIKE and step[rival] < 2 * step[best] and not _is_of_the_fix(best):
             raise InputError(
                 f"Both {columns.listed(best)} and {columns.listed(rival)} could be the "
                 "coordinates. Set X_FIELD and Y_FIELD."
@@ -158,9 +177,13 @@ def _halves(column: pd.Series) -> tuple[Floats, Floats]:
 def _unnamed_pair(frame: pd.DataFrame) -> Pair:
     """The only two columns that look like degrees, if just one of them can be latitude."""
     precise = [name for name in frame if mostly(frame[name], DEGREES)]
-    sizes = {name: np.nanmedian(np.abs(as_numbers(frame[name]))) for name in precise}
+    values = {name: as_numbers(frame[name][:1000]) for name in precise}
+    sizes = {name: median(np.abs(values[name])) for name in precise}
+    steps = {name: median(np.abs(np.diff(values[name]))) for name in precise}
     xs = [name for name in precise if 90 < sizes[name] <= 180]
     ys = [name for name in precise if sizes[name] <= 90]
+    if len(xs) == 1 and len(ys) > 1:  # a speed or a heading changes far more than degrees do
+        ys = [name for name in ys if steps[name] <= 30 * steps[xs[0]]] or ys
     if len(xs) == len(ys) == 1:
         return xs[0], ys[0]
     if len(xs + ys) < 2:

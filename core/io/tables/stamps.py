@@ -41,6 +41,7 @@ FORMS = [
         rf"(?P<a>0{{1,4}}|{MONTH})(?P<mark>[-/. ])\s?(?P<b>00?|{MONTH})(?:st|nd|rd|th)?"
         rf"[-/., ]+(?P<c>0{{1,4}})\.?{_TIME}",
         rf"(?P<a>00|0000)(?P<mark>)(?P<b>00|{MONTH})(?P<c>00|(?<!0)0000){_TIME}",
+        rf"(?P<a>00)(?P<mark>)(?P<b>00)(?P<c>00)(?=0{{6}}$){CLOCK}",
         rf"(?P<a>{MONTH})(?P<mark> )\s*(?P<b>00?)\s+{CLOCK}\s*(?P<c>0000)",  # Java's and C's
     )
 ]

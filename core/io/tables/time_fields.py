@@ -10,24 +10,30 @@ import pyarrow.compute as pc
 
 from ...arrays import Floats
 from ...errors import InputError
+from ...model.datetimes import as_datetimes
 from ...progress import UNWATCHED, Progress
 from ..settings import Request
 from . import columns
 from .movement import Paths, median
 from .shapes import Shapes
-from .stamps import Times, form_of
+from .stamps import DAY, Times, form_of, midnights
 from .times import are_spreadsheet_days, read_times, unix_unit
-from .values import as_numbers, as_text, filled, join_text, spread_sample
+from .values import as_numbers, as_text, filled, join_text, mostly, spread_sample
 from .zones import offset_in_name
 
-ABOUT_TIME = re.compile("(?i)time|date|epoch|zeit|heure|hora|millis|^(utc|gmt|tst|dt)$|_at$")
+ABOUT_TIME = re.compile(
+    "(?i)time|date|epoch|zeit|heure|hora|millis|hhmm|ddmm|mmdd|(^|_)(utc|gmt|tst|ts|dt)($|_)|_at$"
+)
 OF_THE_FIX = re.compile("(?i)gps|gnss|fix|track|position|acqui|record|measur")
 LOCAL = re.compile("(?i)local|lcl|lmt")
 OF_SOMETHING_ELSE = re.compile(
     "(?i)serv|recei|recv|arriv|upload|insert|import|export|ingest|creat|updat|modif|sent|sync|"
-    "transmi|scts|sched|start|depart|(?<![a-z])(end|eta)"
+    "transmi|scts|sched|start|depart|durat|(?<![a-z])(end|eta|lap|elaps)"
 )
+FROZEN = -100  # the merit of a clock that never changes
+ABOUT_A_DATE = re.compile("(?i)date|ddmm|mmdd|^(day|datum|fecha)$")
 PARTS = ("year", "month", "day", "hour", "minute", "second")
+DAY_OF_YEAR = ("julianday", "dayofyear", "doy", "yday")
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,10 @@ class Clock:
         if len(parts) > 1:
             text = _date_and_time(*parts) if len(parts) == 2 else _from_parts(parts)
             column = text.to_pandas().rename(" and ".join(self.fields))
-        return read_times(column, request.time_format, progress, request.date_order)
+        # A name such as "Date (dd/mm/yyyy)" tells the order.
+        told = "".join(letter for letter, _ in re.findall(r"([dmy])(\1+)", self.fields[0].lower()))
+        order = told[:3] if set(told) == set("dmy") else request.date_order
+        return read_times(column, request.time_format, progress, order)
 
 
 def propose(frame: pd.DataFrame, request: Request) -> list[Clock]:
@@ -70,12 +79,13 @@ def propose(frame: pd.DataFrame, request: Request) -> list[Clock]:
         is_sure = len(fields) > 1 or kind in ("instant", "reading")
         if is_sure or (kind and name in named) or (kind == "date" and ABOUT_TIME.search(name)):
             clocks.append(Clock(fields, _merit(frame[name], kind, named), doubtful=not is_sure))
-    if len(parts := columns.matching(frame.columns, PARTS)) >= 4 and all(
-        columns.plain(name) == part for name, part in zip(parts, PARTS, strict=False)
-    ):
-        clocks.append(Clock(tuple(parts)))
+    for date in (PARTS[:3], ("year", *DAY_OF_YEAR)):
+        day, time = (columns.matching(frame.columns, names) for names in (date, PARTS[3:]))
+        if len(day) == (3 if "month" in date else 2) and columns.matching(time, ["hour"]):
+            clocks.append(Clock((*day, *time)))
     dates = {clock.fields[0] for clock in clocks if len(clock.fields) == 2}
     clocks = [clock for clock in clocks if len(clock.fields) > 1 or clock.fields[0] not in dates]
+    clocks = [clock for clock in clocks if clock.merit > FROZEN / 2] or clocks
     sure = [clock for clock in clocks if not clock.doubtful]
     return sorted(sure or clocks, key=lambda clock: -clock.merit)
 
@@ -129,9 +139,10 @@ def most_plausible(
 def _kind(column: pd.Series) -> str | None:
     """What the cells look like. An instant has a zone, and a clock's reading has none."""
     name, some = str(column.name), spread_sample(column)
-    is_about_time = bool(ABOUT_TIME.search(name)) or columns.plain(name) in columns.TIME
+    is_date = bool(ABOUT_A_DATE.search(name))
+    is_about_time = is_date or ABOUT_TIME.search(name) or columns.plain(name) in columns.TIME
     is_unnamed = name.startswith(columns.UNNAMED)
-    if pd.api.types.is_numeric_dtype(column) and not (is_about_time or is_unnamed):
+    if "°" in name or (pd.api.types.is_numeric_dtype(column) and not (is_about_time or is_unnamed)):
         return None
     if not len(text := filled(as_text(some if some.notna().any() else column.dropna()[:100]))):
         return None
@@ -145,17 +156,18 @@ def _kind(column: pd.Series) -> str | None:
             is_date = not form.has_clock or (at_midnight and len(text.unique()) < len(text))
             return "date" if is_date else "instant" if form.is_zoned else "reading"
         return "words"
-    if not (is_about_time or is_unnamed or columns.plain(name) in columns.DATE):
+    if not (is_about_time or is_unnamed):
         return None
     numbers = as_numbers(text.to_pandas())
+    if not len(numbers := numbers[np.isfinite(numbers)]):
+        return "words"
     if is_unnamed:  # where a ship's number could pass for Unix time, but for its repeating
         return "instant" if unix_unit(numbers) and len(text.unique()) > len(text) / 4 else None
     if unix_unit(numbers):
         return "instant"
     if (len(shape) in (12, 14) and shape.isdigit()) or are_spreadsheet_days(numbers, name):
         return "reading"
-    is_date = "date" in name.casefold() or columns.plain(name) in columns.DATE
-    if is_date and shapes.match("0{5,6}|0{8}").all():
+    if is_date and shapes.match(r"(0{5,6}|0{8})(\.0)?").mean() > 0.9:
         return "date"
     return "digits" if _are_digits_of_a_clock(numbers) else "numbers"
 
@@ -174,7 +186,7 @@ def _with_date(time: str, kinds: dict[str, str | None]) -> tuple[str, ...]:
         return len(set(stems)) > 1, abs(names.index(date) - names.index(time))
 
     dates = sorted((name for name in names if kinds[name] == "date"), key=distance)
-    is_named = columns.plain(time) in columns.TIME and columns.plain(time) != "t"
+    is_named = re.fullmatch("(gps|fix)?time(stamp)?|utc|gmt|.*hhmm.*", columns.plain(time))
     if dates and (kinds[time] == "time of day" or is_named or not distance(dates[0])[0]):
         return dates[0], time
     return (time,)
@@ -186,31 +198,37 @@ def _merit(column: pd.Series, kind: str | None, named: list[str]) -> float:
     variety = len(as_text(some).unique())
     merit = 1 + 2 * bool(OF_THE_FIX.search(name)) - bool(LOCAL.search(name))
     merit += 2 * (kind == "instant" or offset_in_name(name) is not None) + 2 * (name in named)
-    merit -= 10 * (bool(OF_SOMETHING_ELSE.search(name)) + (variety == 1))
+    merit += FROZEN * (variety == 1) - 10 * bool(OF_SOMETHING_ELSE.search(name))
     return merit + variety / (len(some) + 1)
 
 
 def _date_and_time(date: pd.Series, time: pd.Series) -> pa.Array:
     """Digits get back the leading zeros that a spreadsheet took."""
-    days = pc.list_element(pc.split_pattern(as_text(date), "00:00:00"), 0)
-    days, clock = pc.utf8_lpad(pc.ascii_rtrim(days, "T "), 6, "0"), as_text(time)
+    if mostly(date, r"0{5,8}(\.0)?"):
+        days = _padded(as_numbers(date), 6)
+    else:
+        days = pc.ascii_rtrim(pc.list_element(pc.split_pattern(as_text(date), "00:00:00"), 0), "T ")
+    clock = as_text(time)
     if _kind(time) == "digits":
         digits = as_numbers(time)
         is_hhmm = np.nanmax(digits) < 2400 and pc.max(pc.binary_length(clock)).as_py() <= 4
         clock = _padded(np.floor(digits) * (100 if is_hhmm else 1), 6)
         if (digits % 1 > 0).any():
-            clock = join_text([clock, _padded(np.floor(digits % 1 * 1000 + 0.01), 3)], ".")
+            clock = join_text([clock, _padded(digits % 1 * 1000 + 0.01, 3)], ".")
     return pc.if_else(
         pc.and_(days.is_valid(), clock.is_valid()), join_text([days, clock], " "), None
     )
 
 
 def _from_parts(parts: list[pd.Series]) -> pa.Array:
-    numbers = [np.floor(as_numbers(part)) for part in parts]
-    numbers += [np.zeros(len(parts[0]))] * (len(PARTS) - len(parts))
-    numbers[0] += 2000 * (numbers[0] < 100)
-    return _padded(np.dot(100.0 ** np.arange(len(PARTS))[::-1], numbers), 14)
+    part = {columns.plain(str(column.name)): as_numbers(column) for column in parts}
+    year = part["year"] + 2000 * (part["year"] < 100)
+    day = next(part[name] for name in ("day", *DAY_OF_YEAR) if name in part)
+    first = midnights(*np.nan_to_num([year, part.get("month", year**0), year**0]))
+    clock = 3600 * part["hour"] + 60 * part.get("minute", 0) + part.get("second", 0)
+    return pa.array(as_datetimes(first + DAY * (day - 1) + clock).tz_localize(None))
 
 
 def _padded(whole: Floats, width: int) -> pa.Array:
-    return pc.utf8_lpad(as_text(pd.Series(whole)), width, "0")
+    known = np.where(np.abs(whole) < 10.0**15, np.floor(whole), np.nan)
+    return pc.utf8_lpad(as_text(pd.Series(known)), width, "0")

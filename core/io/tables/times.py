@@ -13,6 +13,7 @@ from ...blocks import slices
 from ...errors import InputError
 from ...model.datetimes import as_seconds
 from ...progress import UNWATCHED, Progress
+from .columns import words
 from .stamps import DAY, Times, parse_stamps, without_words
 from .values import as_numbers, as_text, filled, spread_sample, trimmed
 
@@ -43,7 +44,7 @@ def read_times(
     if time_format in (None, "days", *UNITS):
         numbers = as_numbers(spread_sample(column).dropna())
         if pd.api.types.is_numeric_dtype(column) or np.isfinite(numbers).sum() > len(numbers) / 2:
-            return _from_numbers(column, time_format, progress)
+            return _from_numbers(column, time_format, progress, order)
         time_format = None
     text = as_text(column)
     if time_format:
@@ -101,24 +102,27 @@ def unix_unit(values: Floats) -> str | None:
 
 def are_spreadsheet_days(values: Floats, name: str) -> bool:
     """Numbers such as 43374.29 in a column that is named as a date."""
-    return (
-        "date" in name.casefold()
-        and 30_000 < float(np.nanmedian(values)) < 70_000
-        and any(values % 1)
-    )
+    is_date = "date" in name.casefold() or "dt" in words(name)
+    return is_date and 30_000 < float(np.median(values)) < 70_000 and any(values % 1)
 
 
 def _from_datetimes(column: pd.Series) -> Times:
     return Times(as_seconds(column), np.full(len(column), column.dt.tz is None))
 
 
-def _from_numbers(column: pd.Series, unit: str | None, progress: Progress) -> Times:
+def _from_numbers(
+    column: pd.Series, unit: str | None, progress: Progress, order: str | None
+) -> Times:
     values = as_numbers(column)
     values[np.isinf(values)] = np.nan
     known = values[np.isfinite(values)]
     if unit is None and len(known):
         if pattern := _digits_pattern(known):
             return _from_format(as_text(pd.Series(values)), pattern, progress)
+        if 1e10 < np.median(known) < 1e3 * EARLIEST:  # 240514080000, too early for milliseconds
+            stamps = parse_times(pc.utf8_lpad(as_text(pd.Series(values)), 12, "0"), progress, order)
+            if stamps.unreadable <= MOST_UNREADABLE * len(values):
+                return stamps
         unit = "days" if are_spreadsheet_days(known, str(column.name)) else unix_unit(known)
         if unit is None:
             _refuse_other_than_seconds(np.unique(known[:10_000]), str(column.name))

@@ -25,7 +25,7 @@ def as_text(column: pd.Series) -> pa.Array:
         codes = column.cat.codes.to_numpy()
         if len(codes) < len(column.cat.categories):
             return as_text(pd.Series(column.cat.categories.array.take(codes, allow_fill=True)))
-        return as_text(column.cat.categories.to_series()).take(pa.array(codes, mask=codes < 0))
+        return as_text(pd.Series(column.cat.categories)).take(pa.array(codes, mask=codes < 0))
     if pd.api.types.is_float_dtype(column) and (column.dropna().abs() < 2**63).all():
         whole = (column.dropna() % 1 == 0).all()
         column = column.astype("Int64") if whole else column
@@ -82,13 +82,13 @@ def as_numbers(column: pd.Series) -> Floats:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(np.float64, na_value=np.nan, copy=True)
     if isinstance(column.dtype, pd.CategoricalDtype) and len(column) > len(column.cat.categories):
-        return np.append(as_numbers(column.cat.categories.to_series()), np.nan)[column.cat.codes]
+        return np.append(as_numbers(pd.Series(column.cat.categories)), np.nan)[column.cat.codes]
     return parse_numbers(as_text(column))
 
 
 def typed(column: pd.Series) -> pd.Series:
     """A categorical column of text as booleans, integers or decimals, if all its cells are."""
-    words = as_text(column.cat.categories.to_series())
+    words = as_text(pd.Series(column.cat.categories))
     if not Shapes(filled(words[:8])).match(f"(?i)true|false|{PLAIN_NUMBER}").all():
         return column
     cells = filled(words)

@@ -60,6 +60,11 @@ TIMES = {
     "Java's dates": {"when": clock("%a %b %d %H:%M:%S GMT+02:00 %Y", 7200)},
     "Java's dates with a zone's name": {"when": clock("%a %b %d %H:%M:%S PDT %Y", -7 * 3600)},
     "six digits twice": {"DATE": clock("%y%m%d"), "TIME": clock("%H%M%S")},
+    "digits as the names say": {"DDMMYY": clock("%d%m%y"), "HHMMSS": clock("%H%M%S")},
+    "twelve digits": {"time": clock("%y%m%d%H%M%S")},
+    "the day of the year": {"Year": 21, "Julianday": 79, "Hour": 12}
+    | {"Minute": STEPS // 6, "Second": STEPS % 6 * 10},
+    "a lap's time": {"date": "2021-03-20", "lap_time": clock("%X", -43_200), "at": clock("%X")},
     "eight digits and six": {"date": clock("%Y%m%d"), "time": clock("%H%M%S.00")},
     "an offset as text": {"d": clock("%Y-%m-%d"), "h": clock("%X", -12600), "UTC offset": "-03:30"},
     "an offset in hours": {"time": stamps(7200), "utc_offset": 2},
@@ -186,6 +191,9 @@ PLACES = {
     "a sparse pair with plain names": {"lat": SPARSE, "lon": SPARSE, "blat": 0}
     | {"GPS Latitude": LAT, "GPS Longitude": LON},
     "a fixed pair": {"latitude": 48.5, "longitude": 11.5, "unit_lat": LAT, "unit_lon": LON},
+    "a noisy pair with plain names": {"lat": LAT + NOISE[0] / 30, "lon": LON + NOISE[1] / 30}
+    | {"b_lat": LAT, "b_lon": LON},
+    "degrees and minutes": {"lat": 4800 + (LAT - 48) * 60, "lon": LON // 1 * 100 + LON % 1 * 60},
     "errors": {"lat_error": NOISE[0], "lon_error": NOISE[1], "my_lat": LAT, "my_lon": LON},
     "whole numbers": {
         "latitudeE7": (LAT * 1e7).astype(int),
@@ -226,6 +234,11 @@ def test_a_table_needs_no_header_where_the_values_leave_no_doubt(tmp_path, separ
     assert tracks.t[:60].tolist() == T.tolist()
 
 
+def test_a_speed_in_a_table_with_no_header_is_not_the_latitude(csv):
+    path = csv({"lon": LON + 100, "speed": 9 + NOISE[0]}, header=False)
+    np.testing.assert_allclose(read(path).coordinates(), [LON + 100, LAT], atol=1e-6)
+
+
 def test_a_table_with_no_header_asks_which_column_is_latitude(csv):
     path = csv({"time": T.astype(int)}, header=False)
     with pytest.raises(InputError, match=r"column_1 \(48.0+\), column_2.*X_FIELD"):
@@ -255,6 +268,8 @@ def two(first, second, apart=0.5):
             ["log"],
         ),
         (({"time": T, "sector_id": STEPS // 10},), ["log"]),
+        (({"time": T, "unit": np.where(NOISE[0] > 0, "ppm", "hPa")},), ["log"]),
+        (two({"animal_id": 0, "tag_id": 1}, {"animal_id": 0, "tag_id": 2}, 0), ["1", "2"]),
     ],
     ids=[
         "placeholders",
@@ -266,6 +281,8 @@ def two(first, second, apart=0.5):
         "one after another",
         "a satellite's number",
         "places along the way",
+        "a measurement's unit",
+        "zero for none",
     ],
 )
 def test_the_id_is_what_parts_the_movers(csv, parts, ids):
@@ -282,8 +299,9 @@ def test_the_mover_is_kept_beside_the_trip(csv):
     assert "mover_id" not in read(shared_run, id_field="run").table
 
 
-def test_feet_become_metres(csv):
-    assert read(csv({"Altitude (ft)": 1000})).z[0] == pytest.approx(304.8)
+@pytest.mark.parametrize("height", [1000, "1,000"])
+def test_feet_become_metres(csv, height):
+    assert read(csv({"Altitude (ft)": height})).z[0] == pytest.approx(304.8)
 
 
 def test_accuracy_and_dilution_are_found_under_their_many_names(csv):

@@ -85,6 +85,12 @@ def test_a_row_is_never_split_between_blocks(file, monkeypatch):
         assert "Left out" not in log
 
 
+def test_a_long_table_gives_every_time_across_its_blocks(file, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK", 30_000)
+    rows = [f"{iso(NOON + step)},48,{11 + step / 1e4:.4f}" for step in range(2000)]
+    assert (read(file(table(rows, "time,lat,lon"))).t - NOON).tolist() == list(range(2000))
+
+
 @pytest.mark.parametrize("encoding", ["windows-1252", "UTF-16"])
 def test_another_encoding_has_to_be_named(file, encoding):
     path = file(CLEAN.encode(encoding))

@@ -137,6 +137,12 @@ def test_each_sheet_with_coordinates_is_read(tmp_path, walk, suffix):
     assert sorted(read(path).ids) == ["book/Al", "book/Bo"]
 
 
+def test_a_workbook_that_counts_from_1904_is_refused(tmp_path):
+    book = zipped({"xl/workbook.xml": '<workbook><workbookPr date1904="1"/></workbook>'})
+    with pytest.raises(InputError, match="1904"):
+        read(write(tmp_path / "a.xlsx", book))
+
+
 def test_geoparquet_keeps_its_crs(tmp_path, walk):
     to_points(walk).to_crs(32632).to_parquet(tmp_path / "a.parquet")
     tracks = read(tmp_path / "a.parquet")
