@@ -49,7 +49,7 @@ class Ends:
             pd.Series(axis).groupby(place).median().to_numpy(copy=True) for axis in (self.x, self.y)
         )
         region = self.region[np.unique(place, return_index=True)[1]]
-        return np.array(self.ground.to_crs(x, y, region) if self.ground else (x, y))
+        return np.reshape(self.ground.to_crs(x, y, region) if self.ground else (x, y), (2, -1))
 
 
 def end_points(tracks: Tracks) -> Floats:
