@@ -54,19 +54,23 @@ def _copy(staged: Path, dataset: gdal.Dataset, feedback: QgsFeedback) -> None:
             if name == STYLES and dataset.GetLayerByName(STYLES) is not None:
                 for style in source.GetLayer(STYLES):
                     _make_way(dataset, style["f_table_name"], style["styleName"])
-            options = ["-append", "-unsetFid"] if name == STYLES else ["-overwrite"]
-            if dataset.GetDriver().GetDescription() == "SQLite":
-                options += ["-lco", "LAUNDER=NO"]
-            elif not source.GetLayer(name).TestCapability("FastSpatialFilter"):
-                options += ["-lco", "SPATIAL_INDEX=NO"]
             gdal.VectorTranslate(
                 dataset,
                 source,
-                options=options,
+                options=_options(source.GetLayer(name), dataset),
                 layers=[name],
                 transactionSize=0,
                 callback=lambda *_: not feedback.isCanceled(),
             )
+
+
+def _options(layer: ogr.Layer, dataset: gdal.Dataset) -> list[str]:
+    if layer.GetName() == STYLES:
+        return ["-append", "-unsetFid"]
+    if dataset.GetDriver().GetDescription() == "SQLite":
+        return ["-overwrite", "-lco", "LAUNDER=NO"]
+    is_indexed = layer.TestCapability(ogr.OLCFastSpatialFilter)
+    return ["-overwrite", *([] if is_indexed else ["-lco", "SPATIAL_INDEX=NO"])]
 
 
 def _make_way(dataset: gdal.Dataset, table: str, style: str) -> None:

@@ -28,6 +28,9 @@ class Worker:
 
     def run(self, work: Callable[[], Result]) -> Result:
         """From QGIS's thread: do `work` on the job's thread, and serve it until it ends."""
+        # A CRS that QGIS first makes on one of its pooled threads is void, wherever it is used,
+        # once that thread has idled and ended. Sinks, styles and pictures all make some.
+        QgsApplication.taskManager().threadPool().setExpiryTimeout(-1)
         outcome: Future[Result] = Future()
         outcome.add_done_callback(lambda _: self._calls.put(lambda: None))
         threading.Thread(target=_settle, args=(outcome, work), name="TrajLab", daemon=True).start()

@@ -1,12 +1,16 @@
 """Bad input, cancelling, and what is left afterwards."""
 
 import socket
+import time
 from pathlib import Path
 
 import pytest
+from qgis.core import QgsApplication, QgsCoordinateReferenceSystem
 from qgis_helpers import (
     Task,
     column,
+    memory_layer,
+    opened,
     parallel_lines,
     refusal,
     run,
@@ -94,3 +98,13 @@ def test_a_scheduler_that_is_not_there_is_named(name, data):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         others = {"QUERY": data["routes"], "KNOWN_ROUTES": data["routes"]}
         assert address in refusal(name, INPUT=data["trips"], SCHEDULER=address, **others)
+
+
+def test_a_crs_outlives_the_thread_of_the_task_that_first_used_it(tmp_path):
+    QgsApplication.taskManager().threadPool().setExpiryTimeout(400)
+    QgsCoordinateReferenceSystem.invalidateCache()
+    lines = memory_layer("LineString?crs=EPSG:4326", [("LineString (5 50, 6 50)",)] * 3)
+    path = Task("dbscan", INPUT=lines, OUTPUT=str(tmp_path / "a.shp")).wait().results["OUTPUT"]
+    layer = opened(path)
+    time.sleep(0.8)
+    assert run("import", INPUT=layer)["OUTPUT"].crs() == lines.crs()

@@ -17,8 +17,9 @@ from .formats import format_of
 
 # GDAL builds a spatial index on closing, in a step that cannot be cancelled.
 MOST_INDEXED = 500_000
-# GDAL reports each field of a Shapefile that it shortens or makes text.
+# GDAL reports each field of a Shapefile that it shortens or makes text, and pyogrio each M.
 warnings.filterwarnings("ignore", "Normalized|Field .* created as", RuntimeWarning, "pyogrio")
+warnings.filterwarnings("ignore", "Measured", UserWarning, "pyogrio")
 
 
 def write_with_gdal(first: Fitted, parts: Iterable[Fitted], path: Path, table: str) -> None:
@@ -46,10 +47,12 @@ def _write(
     if form.driver == "GPKG" and len(first) > MOST_INDEXED:
         options["SPATIAL_INDEX"] = "NO"
     stopped: list[BaseException] = []
+    counts: list[int] = []
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
             for part in parts:
+                counts.append(len(part))
                 yield from _with_geometry(part).to_batches()
         except Exception as error:  # on its way through GDAL it would lose its type
             stopped.append(error)
@@ -68,8 +71,19 @@ def _write(
             crs=first.crs,
             layer_options=options,
         )
+        if isinstance(target, str) and sum(counts):
+            _read_the_end(target, table if form.is_database else None, sum(counts))
     except (RuntimeError, ValueError, pyogrio._err.CPLE_BaseError) as error:
         raise (*stopped, TrajLabError(f"Could not write {path.name}: {error}"))[0] from None
+
+
+def _read_the_end(path: str, table: str | None, rows: int) -> None:
+    """What GDAL fails to write as it closes a file is not reported."""
+    _, ids, shapes, _ = pyogrio.raw.read(
+        path, table, skip_features=rows - 1, return_fids=True, datetime_as_string=True
+    )
+    if len(ids) != 1 or (shapes is not None and shapes[0] is None):
+        raise ValueError("its end is missing. Is the disk full?")
 
 
 def _with_geometry(part: Fitted) -> pa.Table:
