@@ -86,16 +86,15 @@ class Entry:
             raise InputError(f"It cannot be opened: {error}.") from None
 
     def whole(self, progress: Progress, most: int | None = None) -> bytes:
-        pieces, size, most = [], 0, most or LARGEST_DOCUMENT
+        pieces, most = [], most or LARGEST_DOCUMENT
         with self.open() as stream:
-            while self.size <= most >= size and (
-                piece := stream.read(min(PIECE, 8 * self.size + 8))
-            ):
+            unpacked, step = 0, min(PIECE, 8 * self.size + 8)
+            while piece := stream.read(step):
                 progress(0)
                 pieces.append(piece)
-                size += len(piece)
-        if max(size, self.size) > most:
-            raise LimitError(f"It is over {most >> 20:,} MB. Split it into several files.")
+                unpacked += len(piece)
+                if max(unpacked, self.size) > most:
+                    raise LimitError(f"It is over {most >> 20:,} MB. Split it into several files.")
         return b"".join(pieces)
 
     def _head(self) -> bytes:
@@ -211,9 +210,17 @@ def _members(entry: Entry, prefix: str, stack: ExitStack, depth: int) -> list[En
     entries = []
     for member in members:
         name, place = prefix + member.filename, f"{entry.place}/{member.filename}"
-        inner = Entry(name, place, member.file_size, partial(archive.open, member), entry.allowance)
+        inner = Entry(
+            name, place, member.file_size, partial(unzip, archive, member), entry.allowance
+        )
         entries += _members(inner, f"{inner.stem}/", stack, depth + 1)
     return entries
+
+
+def unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.header_offset < 0:
+        raise zipfile.BadZipFile("part of the archive is missing")
+    return archive.open(member)
 
 
 def _is_hidden(name: str) -> bool:

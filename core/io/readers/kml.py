@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 
 from ...arrays import Bools, Floats, Ints, offsets_from
 from ...errors import InputError
+from ...model.datetimes import as_datetimes
 from ...model.ground import WGS84
 from ...model.names import free_names
 from ...progress import Progress
-from ..folders.sources import BROKEN, Entry
+from ..folders.sources import BROKEN, Entry, unzip
 from ..lines import read_lines
 from ..recorded import Columns, NoTracks, Recorded, numbered
 from ..settings import Request
@@ -37,38 +38,69 @@ def read(entry: Entry, request: Request, progress: Progress) -> Recorded:
     placemark, is_own = elements.inside(is_placemark)
     frame = _attributes(elements, placemark, is_own, int(is_placemark.sum()))
     progress(0.7)
+    rest = progress.part(0.7, 1)
     if (elements.named("coord") & (placemark >= 0)).any():
-        return _tracks(elements, placemark, frame, entry.stem, progress.part(0.7, 1))
+        recorded = _tracks(elements, placemark, frame, entry.stem, rest)
+        return _counting_others(recorded, len(frame) - len(recorded.counts))
+
+    def times(*tags: str) -> Floats:
+        texts = elements.firsts(elements.named(*tags), placemark, len(frame))
+        return utc_times(texts, rest.part(0, 0))
 
     points, lines = (_vertices(elements, placemark, len(frame), kind) for kind in (False, True))
-    when = elements.firsts(elements.named("when", "begin"), placemark, len(frame))
     is_point, is_line = np.diff(points.offsets) == 1, np.diff(lines.offsets) > 0
+    when = times("when", "begin")
     # An exporter that times its points adds a line through them. Timed places lie between lines.
-    are_timed = (is_point & np.array(when.is_valid())).sum() > max(2 * is_line.sum(), 1)
-    if is_line.any() and not are_timed:
-        frame = with_types(frame[is_line].reset_index(drop=True), [], progress.part(0.7, 0.7))
+    if (is_timed := is_point & ~np.isnan(when)).sum() > max(2 * is_line.sum(), 1):
+        is_point, frame["time"] = is_timed, as_datetimes(when)
+    elif is_line.any():
         lines = replace(lines, offsets=offsets_from(np.diff(lines.offsets)[is_line]))
-        recorded = read_lines(frame, lines, WGS84, request, progress.part(0.7, 1))
-        if "trajectory_id" not in frame and not request.id_field:
-            recorded.table["trajectory_id"] = numbered([entry.stem], np.zeros(len(frame), int))
-        if lines.m is None:
-            progress.info("The KML's lines have no times, which only its tracks can hold.")
-        return recorded
-    if not (are_timed or (is_point.any() and "trajectory_id" in frame)):
+        recorded = _lines(frame[is_line], lines, entry.stem, request, rest)
+        if recorded.t is None:
+            recorded.t = _spread(when[is_line], times("end")[is_line], lines, progress)
+        return _counting_others(recorded, int((~is_line).sum()))
+    elif not (is_point.any() and "trajectory_id" in frame):
         raise NoTracks("It holds no track, no line, and no points with times.")
 
-    if are_timed:
-        is_point &= np.array(when.is_valid())
-        frame["time"] = pd.to_datetime(utc_times(when, progress.part(0.7, 0.7)), unit="s", utc=True)
-    folder = elements.inside(elements.named("Folder"))[0][is_placemark][is_point]
-    folder = pd.factorize(folder)[0]
+    folder = pd.factorize(elements.inside(elements.named("Folder"))[0][is_placemark][is_point])[0]
     at = points.offsets[:-1][is_point]
-    points = Vertices(
-        points.x[at], points.y[at], None if points.z is None else points.z[at], None, at, False
-    )
+    z = None if points.z is None else points.z[at]
     names = numbered([entry.stem], np.zeros(folder.max() + 1, int))
     table = Table(frame[is_point].reset_index(drop=True), names, folder, is_text=True)
-    return replace(read_points(table, points, WGS84, request, progress.part(0.7, 1)), files=None)
+    points = Vertices(points.x[at], points.y[at], z, None, at, False)
+    recorded = replace(read_points(table, points, WGS84, request, rest), files=None)
+    return _counting_others(recorded, int((~is_point).sum()))
+
+
+def _counting_others(recorded: Recorded, count: int) -> Recorded:
+    recorded.left_out["placemarks of other kinds"] = count
+    return recorded
+
+
+def _lines(
+    frame: pd.DataFrame, lines: Vertices, name: str, request: Request, progress: Progress
+) -> Recorded:
+    as_typed = ["name", request.id_field or ""]
+    frame = with_types(frame.reset_index(drop=True), as_typed, progress.part(0, 0))
+    recorded = read_lines(frame, lines, WGS84, request, progress)
+    if "trajectory_id" not in frame and not request.id_field:
+        recorded.table["trajectory_id"] = numbered([name], np.zeros(len(frame), int))
+    return recorded
+
+
+def _spread(begins: Floats, ends: Floats, lines: Vertices, progress: Progress) -> Floats | None:
+    """Times for the vertices of lines that have a span of time, as if at a steady speed."""
+    if np.isnan(begins + ends).all():
+        progress.info("The KML's lines have no times.")
+        return None
+    progress.info(
+        "The KML's lines have only a start and an end, so their vertices are timed evenly."
+    )
+    east = np.diff(lines.x, prepend=0) * np.cos(np.radians(lines.y))
+    along = np.cumsum(np.nan_to_num(np.hypot(east, np.diff(lines.y, prepend=0))) + 1e-9)
+    line = np.repeat(np.arange(len(begins)), np.diff(lines.offsets))
+    first, last = along[lines.offsets[line]], along[lines.offsets[line + 1] - 1]
+    return begins[line] + (ends - begins)[line] * (along - first) / np.maximum(last - first, 1e-12)
 
 
 def _document(entry: Entry, progress: Progress) -> bytes:
@@ -83,7 +115,7 @@ def _document(entry: Entry, progress: Progress) -> bytes:
         raise InputError("It is no whole KMZ archive with a KML file in it.") from None
     entry.allowance.spend(main.file_size)
     inner = replace(
-        entry, name="doc.kml", size=main.file_size, open_packed=lambda: archive.open(main)
+        entry, name="doc.kml", size=main.file_size, open_packed=lambda: unzip(archive, main)
     )
     return inner.whole(progress)
 

@@ -36,7 +36,7 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
         if isinstance(kind, pa.BaseExtensionType):
             cells = table[index].combine_chunks().storage
             table = table.set_column(index, table.column_names[index], cells)
-    return table.to_pandas(types_mapper=NULLABLE.get, split_blocks=True, ignore_metadata=True)
+    return table.replace_schema_metadata().to_pandas(types_mapper=NULLABLE.get, split_blocks=True)
 
 
 def open_layer(path: Path, progress: Progress) -> Features:

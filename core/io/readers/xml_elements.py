@@ -179,6 +179,11 @@ def _parse(document: bytes, dialect: Dialect, progress: Progress) -> Any:
         root = etree.fromstring(document.lstrip(), parser)
     except etree.XMLSyntaxError:
         root = None
+        # The libxml2 in lxml for Windows does not recover from bytes that are not UTF-8.
+        if (mended := document.decode(errors="replace").encode()) != document:
+            root = _parse(mended, dialect, progress)
+            progress.warn("Some of its letters are not UTF-8, but its points were read.")
+            return root
     declared = root is not None and root.getroottree().docinfo.internalDTD
     if b"<!ENTITY" in document[:EDGE] or (declared and declared.entities()):
         raise LimitError("It declares XML entities, which are refused. Remove its DOCTYPE.")

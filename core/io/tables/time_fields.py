@@ -153,8 +153,8 @@ def _kind(column: pd.Series) -> str | None:
     if not re.fullmatch(r"[-+]?[0.,]*0(e\+?00)?", shape, re.IGNORECASE) or shape.count(".") > 1:
         if form := form_of(shape):
             at_midnight = np.all(pc.match_substring(text, "00:00:00"))
-            is_date = not form.has_clock or (at_midnight and len(text.unique()) < len(text))
-            return "date" if is_date else "instant" if form.is_zoned else "reading"
+            is_day = not form.has_clock or (at_midnight and len(text.unique()) < len(text))
+            return "date" if is_day else "instant" if form.is_zoned else "reading"
         return "words"
     if not (is_about_time or is_unnamed):
         return None

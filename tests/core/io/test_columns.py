@@ -92,7 +92,7 @@ TIMES = {
     "the trip's start": {"timestamp": stamps(t=T * 0 + NOON), "created": stamps()},
     "unclear dates beside Unix time": {
         "time": "01/02/2021 12:00",
-        "epoch_ms": (T * 1000).astype(int),
+        "epoch_ms": (T * 1000).astype(np.int64),
     },
 }
 

@@ -193,6 +193,14 @@ def test_kml_lines_come_with_their_data_and_no_times(tmp_path):
     assert not tracks.timed.any()
 
 
+def test_a_kml_lines_span_of_time_is_spread_along_it(tmp_path):
+    span = f"<TimeSpan><begin>{WALK[0][3]}</begin><end>{WALK[-1][3]}</end></TimeSpan><LineString>"
+    body = LINE.replace("<LineString>", span) + placemark("<Polygon/>")
+    tracks, log = read_logged(write(tmp_path / "a.kml", kml(body)))
+    assert tracks.t - NOON == pytest.approx([0, 10, 20, 30, 40], abs=0.01)
+    assert "placemarks of other kinds (1)" in log
+
+
 def test_nmea_keeps_hdop_and_leaves_out_damaged_and_void_sentences(tmp_path):
     void = sentence("GPRMC,115950.00,V,0000.0,N,00000.0,E,,,060180,,,N")
     tracks, log = read_logged(
