@@ -63,6 +63,20 @@ def _median(values: Floats, start: int, end: int) -> float:
 
 
 @kernel
+def _outruns(x: Floats, y: Floats, t: Floats, end: int, other_end: int, bad: Bools) -> bool:
+    """An end has no line to be off. It goes if its step is far faster than all that follow."""
+    way, fastest = 1 if other_end > end else -1, 0.0
+    step, wait = distance(x[end + way] - x[end], y[end + way] - y[end]), abs(t[end + way] - t[end])
+    if step <= SLACK or wait > DENSE or bad[end + way]:
+        return False
+    for k in range(1, min(abs(other_end - end), 2 * NEIGHBOURS)):
+        i, j = end + way * k, end + way * (k + 1)
+        if not (bad[i] or bad[j]):
+            fastest = max(fastest, distance(x[j] - x[i], y[j] - y[i]) / abs(t[j] - t[i]))
+    return step > SLACK + TURNS * fastest * wait
+
+
+@kernel
 def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, bends: Floats, bad: Bools) -> None:
     for line in range(len(offsets) - 1):
         first, last = offsets[line], offsets[line + 1] - 1
@@ -87,3 +101,7 @@ def _mark(x: Floats, y: Floats, t: Floats, offsets: Ints, bends: Floats, bad: Bo
             for j in range(i, b):
                 bad[j] = True
             before, a = a, b
+        bad[first], bad[last] = (
+            _outruns(x, y, t, first, last, bad),
+            _outruns(x, y, t, last, first, bad),
+        )

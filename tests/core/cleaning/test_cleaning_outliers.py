@@ -154,3 +154,9 @@ def test_a_few_fixes_just_off_the_line_go_together():
     points = trip(1.4, 30)
     points[50:52, 1] += 300
     assert lost_rows(clean(tracks_of(points))) == [50, 51]
+
+
+def test_ends_that_are_in_reach_but_outrun_the_trip_go():
+    points = trip(1.4, 30)
+    points[[0, -1], 1] += 300
+    assert lost_rows(clean(tracks_of(points))) == [0, 199]

@@ -192,6 +192,6 @@ def test_a_wifi_position_that_keeps_returning_is_no_mover_and_no_stop():
 
 
 def test_an_outing_stays_where_a_dense_log_turns_sparse():
-    points = journey((5000, 0.5), (300, 0, 9), (300, 0, -9), (3000, 0.5))
+    points = journey((2000, 9), (3000, 0.5), (300, 0, 9), (300, 0, -9), (3000, 0.5))
     sparse = (points[:, 2] - START < 2000) | ((points[:, 2] - START - 2000) % 300 == 0)
     assert remove_outliers(tracks_of(points[sparse])).removed.empty
