@@ -12,6 +12,7 @@ NEIGHBOURS = 8  # fixes that vouch for a speed
 # Between two fixes anything may speed up by a metre a second each second, up to a vehicle's speed.
 VEHICLE = 35.0
 RUNNER, SECONDS_A_GAIN = 5.0, 20.0
+TURNING_BACK = -0.9  # the cosine of a turn that retraces the last step
 # After a silence this long it may even have flown.
 FLIGHT_SECONDS, AIRCRAFT = 1800.0, 285.0
 
@@ -100,11 +101,13 @@ def _mark(
                 continue
             gain = speeding_up(t, i, j, first, last, interval[line])
             usual = min(gain, usual_gain(wait))
-            if i > first and not spurt[i] and wait < 2 * (t[i] - t[i - 1]):
-                # Most steps just carry on from the one before, which is quick to see.
-                ratio = wait / (t[i] - t[i - 1])
-                swerve = distance(dx - ratio * (x[i] - x[i - 1]), dy - ratio * (y[i] - y[i - 1]))
-                if swerve <= reach(wait, 0.0, usual):
+            step = distance(dx, dy)
+            if i > first and not leap[i] and wait < 2 * (t[i] - t[i - 1]):
+                # Most steps carry on at the speed of the one before, even round a tight circuit.
+                last_dx, last_dy = x[i] - x[i - 1], y[i] - y[i - 1]
+                before = distance(last_dx, last_dy)
+                onward = dx * last_dx + dy * last_dy > TURNING_BACK * step * before
+                if onward and step <= reach(wait, 0.0, before / (t[i] - t[i - 1]) + usual):
                     continue
-            step, speed = distance(dx, dy), pace_around(x, y, t, i, j, first, last)
+            speed = pace_around(x, y, t, i, j, first, last)
             leap[j], spurt[j] = step > reach(wait, speed, gain), step > reach(wait, speed, usual)

@@ -20,7 +20,7 @@ class Hotspots(Algorithm):
         number(
             "EPS",
             "Distance between stops of one place (m)",
-            "Empty: chosen from the data, and wider for wide stops such as those of ships at anchor.",
+            "Empty: chosen from the data, and wider for wide stops such as ships at anchor.",
         ),
         count("MIN_SIZE", "Fewest stops that make a place", "Empty: chosen from the data."),
         sink("OUTPUT", "Hotspots", "One point a place.", POINTS),

@@ -29,9 +29,11 @@ def _parted(block: Block, off: Bools, settings: Cleaning, found: Findings) -> tu
     rest = np.flatnonzero(off)
     for number in range(1, MOST_MOVERS):
         rest = rest[np.bincount(owner[rest])[owner[rest]] >= NEIGHBOURS]
-        if not len(rest):
+        if not len(rest) or off.all():
             break
         left_out = off_path(_grouped(block, rest, mover), settings.max_speed)
+        if left_out.all():
+            break
         second = _travelling_apart(block, rest[~left_out], np.flatnonzero(~off), owner)
         mover[second] += number
         found.notes["Movers parted from another with the same id"] += len(np.unique(owner[second]))

@@ -89,10 +89,8 @@ def _price(x: Floats, y: Floats, i: int) -> float:
 @inlined
 def _way_round(x: Floats, y: Floats, h: int, j: int) -> float:
     """Metres from fix `h` to `j` by way of the first and the last fix between them."""
-    out, back = (
-        distance(x[h + 1] - x[h], y[h + 1] - y[h]),
-        distance(x[j] - x[j - 1], y[j] - y[j - 1]),
-    )
+    out = distance(x[h + 1] - x[h], y[h + 1] - y[h])
+    back = distance(x[j] - x[j - 1], y[j] - y[j - 1])
     return out + distance(x[j - 1] - x[h + 1], y[j - 1] - y[h + 1]) + back
 
 

@@ -56,7 +56,7 @@ def _mark(
 
 @kernel
 def _edge(x: Floats, y: Floats, t: Floats, edge: int, limit: int, still: Bools) -> int:
-    """Travel is marked minutes early and late. A stop close by in that margin is part of the stay."""
+    """Travel is marked minutes early and late. A stop close by in that margin joins the stay."""
     way, result = 1 if limit > edge else -1, edge
     for i in range(edge, limit, way):
         if abs(t[i] - t[edge]) > CROSSING or distance(x[i] - x[edge], y[i] - y[edge]) > PLACE / 2:

@@ -11,9 +11,15 @@ from trajlab.core.cleaning.pipeline import clean
 from trajlab.core.io.files import read
 from trajlab.core.model.travel import travel_fields
 
-CASES = """eight_km_underground far_fixes_between_two_silences jitter_inflates_a_walk
-position_frozen_while_driving ship_swinging_at_anchor two_devices_alternate_under_one_id
-tracker_keeps_returning_to_one_stale_position""".split()
+CASES = [
+    "eight_km_underground",
+    "far_fixes_between_two_silences",
+    "jitter_inflates_a_walk",
+    "position_frozen_while_driving",
+    "ship_swinging_at_anchor",
+    "two_devices_alternate_under_one_id",
+    "tracker_keeps_returning_to_one_stale_position",
+]
 
 
 @pytest.mark.parametrize("case", CASES)

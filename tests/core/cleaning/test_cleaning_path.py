@@ -195,3 +195,15 @@ def test_an_outing_stays_where_a_dense_log_turns_sparse():
     points = journey((2000, 9), (3000, 0.5), (300, 0, 9), (300, 0, -9), (3000, 0.5))
     sparse = (points[:, 2] - START < 2000) | ((points[:, 2] - START - 2000) % 300 == 0)
     assert remove_outliers(tracks_of(points[sparse])).removed.empty
+
+
+@pytest.mark.parametrize(
+    ("speed", "lap", "interval"),
+    [(25, 26, 10), (12, 85, 30), (45, 170, 60)],
+    ids=["glider", "criterium", "circuit"],
+)
+def test_laps_with_few_fixes_each_are_no_zigzag(speed, lap, interval):
+    t = np.arange(150.0) * interval
+    places = speed * lap / (2 * np.pi) * np.exp(2j * np.pi * t / lap)
+    cleaned = remove_outliers(tracks_of(np.column_stack((places.real, places.imag, START + t))))
+    assert cleaned.points_removed <= 2
