@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 import pyproj
@@ -43,7 +43,14 @@ def degrees_transform(crs: str, direction: str = "FORWARD") -> Transform:
     """From `crs` to longitude and latitude, or the "INVERSE". It holds a pyproj object."""
     if crs == WGS84:
         return lambda x, y: (x, y)
-    return partial(pyproj.Transformer.from_pipeline(_pipeline(crs)).transform, direction=direction)
+    transformer = pyproj.Transformer.from_pipeline(_pipeline(crs))
+
+    def transform(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        # Under numpy 1, pyproj turns an array of one number into a plain number.
+        moved = transformer.transform(x, y, direction=direction)
+        return np.reshape(moved[0], np.shape(x)), np.reshape(moved[1], np.shape(y))
+
+    return transform
 
 
 @lru_cache

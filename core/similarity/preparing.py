@@ -96,6 +96,12 @@ def _warn_of_unused(comparison: Comparison, progress: Progress) -> None:
         progress.warn(f"TIME_WEIGHT has no effect: {by} does not use times.")
     if comparison.raw and not kind.has_raw:
         progress.warn(f"RAW has no effect: {by} has no other scale.")
+    if comparison.omega != Comparison.omega and by != "SDTW":
+        progress.warn(f"OMEGA has no effect: {by} does not weigh headings.")
+    if comparison.tolerance is not None and not kind.needs_tolerance:
+        progress.warn(f"TOLERANCE has no effect: {by} does not match points within a distance.")
+    if comparison.time_origin != Comparison.time_origin and not kind.weighs_time:
+        progress.warn("TIME_ORIGIN has no effect while times are not weighed.")
 
 
 def _lengths(tracks: Polylines, progress: Progress) -> Floats:

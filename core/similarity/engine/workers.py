@@ -1,6 +1,5 @@
 """Runs blocks of pair work: on this thread, on a pool of threads or on a Dask cluster."""
 
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...arrays import Floats, Ints
+from ...cores import cores
 from ...progress import Progress
 from ..measures.measure import Block, Measure
 from ..settings import Computing
@@ -34,7 +34,7 @@ class Workers:
 
     def __init__(self, measure: Measure, computing: Computing, exact: bool) -> None:
         self.measure, self.exact = measure, exact
-        self.threads = int(computing.threads or _cores())
+        self.threads = int(computing.threads or cores())
         self.scheduler = (computing.scheduler or "").strip()
         scale = CLUSTER_SCALE if self.scheduler else 1
         self.block_cells, self.tile_side = BLOCK_CELLS * scale**2, TILE_SIDE * scale
@@ -132,7 +132,3 @@ class _Threads(AbstractContextManager["_Threads"]):
 def _cells(block: Block) -> Ints:
     n, m = block.sizes()
     return (n + POINT_CELLS) * (m + POINT_CELLS)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
