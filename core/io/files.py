@@ -51,7 +51,9 @@ def _read(
     parse_crs(request.crs or WGS84)
     files = [Path(path).expanduser() for path in paths]
     batches = dict(read_batches(files, request, int(threads or cores()), progress.part(0, 0.7)))
-    recorded = join(_in_one_crs([batches.pop(number) for number in sorted(batches)]))
+    parts = _in_one_crs([batches.pop(number) for number in sorted(batches)])
+    recorded = join(parts, progress.part(0.7, 0.7))
+    del parts
     return assemble(recorded, request, progress.part(0.7, 1))
 
 

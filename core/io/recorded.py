@@ -12,6 +12,7 @@ from pandas.api.types import is_numeric_dtype, union_categoricals
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges
 from ..errors import InputError
+from ..progress import UNWATCHED, Progress
 from .tables.values import as_text
 
 # Columns by name: arrays, lists or Series. A DataFrame would cost more than a small GPX file.
@@ -74,13 +75,14 @@ def during(t: Floats, starts: Floats, ends: Floats) -> Ints:
     return np.where(t <= np.append(ends, np.nan)[span], span, -1)
 
 
-def join(parts: Sequence[Recorded]) -> Recorded:
+def join(parts: Sequence[Recorded], progress: Progress = UNWATCHED) -> Recorded:
     """Several inputs in the same CRS as one."""
     if len(parts) == 1:
         return parts[0]
     sizes = [len(part.x) for part in parts]
 
     def stack(name: str, missing: Any) -> Any:
+        progress(0)
         columns = [getattr(part, name) for part in parts]
         if all(column is None for column in columns):
             return None

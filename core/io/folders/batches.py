@@ -234,7 +234,7 @@ def _report(
         else:
             by_cause.setdefault(str(error), []).append(entry.name)
     if rest := [entry for entry in others if entry in exported]:
-        progress.info(f"The export's other files hold no activities' tracks: {_by_type(rest)}.")
+        progress.info(f"The export's other files are not recordings: {_by_type(rest)}.")
     if foreign := [entry for entry in others if entry not in exported]:
         progress.warn(f"Skipped files that are not recordings: {_by_type(foreign)}.")
     for cause, names in by_cause.items():
