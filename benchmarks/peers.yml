@@ -16,3 +16,7 @@ dependencies:
       - fastmm
       - pyvalhalla
       - osmium
+      - fitdecode
+      - fitfast
+      - pynmea2
+      - pynmeagps
