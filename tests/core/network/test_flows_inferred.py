@@ -5,6 +5,8 @@ from public_data import shared
 
 import trajlab.core as tl
 from trajlab.benchmarks.streets import blocks_right, network_scores
+from trajlab.core.network.inferring.tidying import tidy
+from trajlab.core.network.lines import Lines
 
 WEST, MIDDLE, EAST, NORTH, SOUTH = (0, 0), (500, 0), (1000, 0), (500, 500), (500, -500)
 
@@ -108,3 +110,17 @@ def test_a_street_is_not_broken_where_its_trips_scatter():
     ways = [[WEST, (430, 0), (500, aside), (570, 0), EAST] for aside in (-60, -60, 60, 60)]
     found = tl.flows([trip(*way, every=1, seed=n) for n, way in enumerate(ways)], min_trips=3)
     assert found.streets.lengths().sum() > 950 and found.unmatched_m.max() == 0
+
+
+def tidied(*ways):
+    x, y = np.concatenate([np.repeat(way, 2, axis=0)[1:-1] for way in ways], dtype=float).T.copy()
+    edges = Lines(x, y, np.arange(0, len(x) + 1, 2, dtype=np.int64))
+    return tidy(edges, np.ones(len(x) // 2, np.int64), 1, 5.0)
+
+
+def test_a_dip_into_a_driveway_is_no_stub():
+    assert tidied([WEST, MIDDLE, EAST], [MIDDLE, (500, 40)]).lengths().tolist() == [1000]
+
+
+def test_a_node_beside_a_straight_street_makes_no_kink():
+    assert tidied([(x, 15 * (x == 200)) for x in range(0, 400, 25)]).y.tolist() == [0, 0]
