@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
 
 class Import(Algorithm):
-    """Reads GPS files or a layer into trajectories, and changes nothing.
+    """Reads GPS files or a layer into trajectories, without cleaning them.
 
-    Takes GPX, CSV and GeoLife .plt files, archives and folders of them, and point or line layers
-    in any coordinate system. Each trajectory becomes one line, with its times as M values, its
-    elevations as Z values, and its attributes.
+    Takes GPX, FIT, TCX, KML, CSV and other recordings, archives and folders of them, and point or
+    line layers in any coordinate system. Each trajectory becomes one line, with its times as M
+    values, its elevations as Z values, and its attributes. The log counts the points that were
+    put in order of time, and those left out because they could not be used.
     """
 
     ID, TITLE, GROUP = "import", "Import trajectories", "prepare"
@@ -38,7 +39,10 @@ class ToPoints(Algorithm):
 
     ID, TITLE, GROUP = "topoints", "Trajectories to points", "prepare"
     TAGS = "vertices fixes speed heading"
-    PARAMETERS = (*inputs.INPUT, sink("OUTPUT", "Points", "One feature a point.", POINTS))
+    PARAMETERS = (
+        *(each for each in inputs.INPUT if each.name != "LOCAL_ZONE"),
+        sink("OUTPUT", "Points", "One feature a point.", POINTS),
+    )
 
     def work(self, job: "Job") -> None:
         from ...core.io.write_features import vertex_features

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 from qgis.core import (
+    Qgis,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
@@ -126,6 +127,8 @@ def test_a_database_keeps_its_other_tables(suffix, data, tmp_path):
     cleaned = run("clean", INPUT=first, OUTPUT=table(own, "clean"), STOPS=table(own, "stops"))
     assert contents(cleaned["OUTPUT"]) == contents(run("clean", INPUT=first)["OUTPUT"])
     assert contents(first) == before
+    if suffix == "gpkg":
+        assert opened(added).hasSpatialIndex() == Qgis.SpatialIndexPresence.Present
     assert [path.name for path in tmp_path.iterdir()] == [own.name]
 
 
@@ -211,6 +214,14 @@ def test_a_full_disk_fails_the_run_and_keeps_the_earlier_file(suffix, data, tmp_
             message = refusal("import", INPUT=data["raw"], OUTPUT=str(path))
         assert "Could not write" in message and path.name in message
         assert snapshot(path.parent) == before
+
+
+def test_a_disk_that_fills_inside_a_geopackage_keeps_all_outputs(earlier, data, tmp_path, capfd):
+    run("topoints", INPUT=data["raw"], OUTPUT=table(earlier["OUTPUT"], "other"))
+    before = snapshot(tmp_path)
+    with capfd.disabled(), disk_full_at((tmp_path / "a.gpkg").stat().st_size + 50_000):
+        assert f"write {earlier['OUTPUT']}" in refusal("dbscan", INPUT=data["trips"], **earlier)
+    assert snapshot(tmp_path) == before
 
 
 @pytest.mark.parametrize("name", ["REPORT", "PROJECT", "PICTURE"])

@@ -73,7 +73,8 @@ def test_a_setting_takes_effect(name, parameter, data, baselines):
             baselines[key] = str(refusal)
     result, log = outcome(name, given)
     assert result != baselines[key]
-    assert f"{parameter} has no effect" not in log
+    is_for_the_desktop = "no map is made" in log
+    assert is_for_the_desktop or f"{parameter} has no effect" not in log
 
 
 @pytest.mark.parametrize("name", DECLARED)

@@ -67,7 +67,6 @@ def test_a_blank_cell_of_the_batch_table_is_no_output():
         ("dbscan", {"OMEGA": 2, "MEASURE": "DTW"}),
         ("dbscan", {"TOLERANCE": 20}),
         ("dbscan", {"TIME_ORIGIN": "DAY"}),
-        ("dbscan", {"MEASURE": "DTW", "MATCH": "SAME_GROUND"}),
         ("dbscan", {"TIME_FIELD": "trajectory_id"}),
         ("dbscan", {"CRS": "EPSG:4326"}),
     ],

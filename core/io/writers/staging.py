@@ -99,34 +99,32 @@ def _replace(new: Path, path: Path, kept: Path, undo: ExitStack) -> None:
     kept.parent.mkdir(exist_ok=True)
     with suppress(OSError):  # not every disk has modes
         shutil.copymode(path, new)
-    try:
-        os.link(path, kept)
+    if _is_linked(path, kept):
+        undo.callback(_move_over, kept, path)
         new.replace(path)
-        undo.callback(kept.replace, path)
-    except OSError:  # Windows renames over no open file, and some disks have no links
+    else:
+        undo.callback(_move_over, shutil.copyfile(path, new.with_name(EARLIER)).replace(kept), path)
+        _move_over(new, path)
+
+
+def _is_linked(path: Path, kept: Path) -> bool:
+    """Some disks have no links, and Windows could not delete one to an open file."""
+    if os.name != "nt":
         with suppress(OSError):
-            kept.unlink()
-        _rewrite(new, path, kept.with_name(f"copy of {kept.name}"), undo)
+            os.link(path, kept)
+            return True
+    return False
 
 
-def _rewrite(new: Path, path: Path, kept: Path, undo: ExitStack) -> None:
-    def restore() -> None:
-        _copy_into(kept, path)
-        kept.unlink()
-
-    shutil.copyfile(path, new.with_name(kept.name)).replace(kept)
-    undo.callback(restore)
+def _move_over(source: Path, path: Path) -> None:
     try:
-        new.replace(path)
-    except PermissionError:
-        _copy_into(new, path)
-
-
-def _copy_into(source: Path, path: Path) -> None:
-    """Without emptying it first, so that a full disk cannot take the room that it had."""
-    with source.open("rb") as content, path.open("r+b") as file:
-        shutil.copyfileobj(content, file)
-        file.truncate()
+        source.replace(path)
+    except PermissionError:  # Windows renames over no open file
+        # Without emptying it first, so that a full disk cannot take the room that it had.
+        with source.open("rb") as content, path.open("r+b") as file:
+            shutil.copyfileobj(content, file)
+            file.truncate()
+    source.unlink(missing_ok=True)
 
 
 def _remove_leftovers(parent: Path) -> None:

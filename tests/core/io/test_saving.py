@@ -53,15 +53,15 @@ def test_files_get_their_places_together_even_if_one_is_open(is_open, tmp_path):
     assert held(tmp_path) == {"old.txt": "later", "new.txt": "later"}
 
 
-@pytest.mark.parametrize("system", ["as it is", "without links", "renaming over no open file"])
+@pytest.mark.parametrize("system", ["as it is", "without links", "as Windows"])
 def test_a_failure_takes_back_what_was_already_placed(system, tmp_path, monkeypatch):
     def refuse(*arguments):
         raise PermissionError
 
     staging, replace = staged_pair(tmp_path), Path.replace
-    if system == "without links":
+    if system != "as it is":
         monkeypatch.setattr(os, "link", refuse)
-    elif system != "as it is":
+    if system == "as Windows":
         monkeypatch.setattr(Path, "replace", lambda a, b: refuse() if b.exists() else replace(a, b))
     with pytest.raises(tl.Cancelled), staging.placing():
         assert (tmp_path / "old.txt").read_text() == "later"

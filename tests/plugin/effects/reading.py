@@ -48,6 +48,12 @@ def _partly_zoned(fixes):
     return fixes.assign(time=fixes["time"].astype(str) + np.where(is_late, "", "Z"))
 
 
+def _in_two_seasons(fixes):
+    """Summer time moves half of the trips against the others."""
+    is_winter = pd.factorize(fixes["trip_id"])[0] % 2
+    return fixes.assign(time=fixes["time"] + pd.to_timedelta(182 * is_winter, "D"))
+
+
 def _in_metres(fixes):
     x, y = fixes["longitude"], fixes["latitude"]
     metres = {"x": 500_000 + 83_000 * (x + 87), "y": 111_000 * y}
@@ -55,6 +61,7 @@ def _in_metres(fixes):
 
 
 PLAIN = table("plain")
+BY_TIME_OF_DAY = table("seasons", _in_two_seasons) | {"TIME_WEIGHT": 3, "TIME_ORIGIN": "DAY"}
 USUAL = {
     "sample": {},
     "import": {"INPUT": made("points")},
@@ -72,6 +79,8 @@ CASES = [
     Case("Y_FIELD", "along", given=PLAIN | {"CRS": "EPSG:4326"}),
     Case("TIME_FORMAT", "%S.%M.%H %d %Y %m", given=table("odd", date_format="%S.%M.%H %d %Y %m")),
     Case("TIME_ZONE", "Asia/Tokyo", given=table("zoned", _partly_zoned)),
+    Case("LOCAL_ZONE", "Asia/Tokyo"),
+    Case("LOCAL_ZONE", "Asia/Tokyo", only="distances align evaluate sweep", given=BY_TIME_OF_DAY),
     Case("ENCODING", "cp500", given=table("ebcdic", encoding="cp500")),
     Case("CRS", "EPSG:32616", given=table("metres", _in_metres)),
     Case("SPACING", 500, only="resample"),
