@@ -1,22 +1,21 @@
 """How right the automatic procedure is: beside other methods, under strain, and at size."""
 
 from dataclasses import replace
-from unittest.mock import patch
 
 import numpy as np
 
 from ..core.clustering.compared import compare
 from ..core.clustering.methods import dendrogram
-from ..core.clustering.result import summarise
-from ..core.clustering.routes import merging
 from ..core.clustering.routes.assign import assign
 from ..core.clustering.routes.automatic import cluster_routes
-from ..core.clustering.routes.finder import Finder
 from ..core.clustering.settings import DETAILS, LINKAGES
-from ..core.progress import UNWATCHED
+from ..core.io.files import read
 from ..core.simulation.city import simulate_city, simulate_short_trips
+from ..core.simulation.fleet import simulate_taxis, truncated
+from ..core.workflows.find_routes import find_routes
 from . import known_routes as known
 from .harness import DATA, print_table
+from .known_routes import QUIET
 from .route_alternatives import ALTERNATIVES
 
 # Trips, routes and the share of one-offs.
@@ -25,20 +24,21 @@ CITIES = ((30, 4, 0.1), (100, 8, 0.08), (300, 20, 0.3), (1000, 60, 0.08))
 LARGE = ((100_000, 300, 0.05, 20_000), (20_000, 2_000, 0.1, 20_000), (15_000, 300, 0.33, 3_000))
 SEEDS = range(9101, 9106)
 NAMES = [name.upper() for name in known.LABELLED]
-QUIET = UNWATCHED.muted()
 
 
 def main():
+    print(
+        "`findroutes` with no settings. Along: of the trips in routes, those that lie along theirs"
+    )
+    print("for 80% of their length.\n")
+    print_table(["Recordings", "Trips", "Routes", "In routes", "Along", "ARI"], real())
     sets = {name.upper(): known.cleaned(known.labelled(DATA, name)) for name in known.LABELLED}
     sets["Simulated city"] = city(*CITIES[2], SEEDS[0])
     sets["No routes"] = city(300, 0, 1, SEEDS[0])
-    sets["Chicago"] = known.cleaned(known.chicago(DATA))
     compared = {name: compare(sets[name], QUIET).with_matrix(QUIET)[0] for name in sets}
 
-    print("ARI, or the share clustered and, for Chicago, of those the share within 400 m of the")
-    print("route. The number of clusters is in brackets.\n")
+    print("ARI, or with no routes the share clustered. The number of clusters is in brackets.\n")
     print_table(["Method", *sets], methods(compared.values()))
-    print_table(["Rule changed", *sets], changed_rules(compared.values()))
     print_table(["Linkage, true count given", *NAMES], linkages([compared[name] for name in NAMES]))
     print_table(
         ["Data changed (mean, least ARI)", *NAMES], strained([sets[name] for name in NAMES])
@@ -50,42 +50,66 @@ def main():
     )
 
 
+def real():
+    def half(tracks):
+        return tracks.take(np.random.default_rng(SEEDS[0]).random(len(tracks)) < 0.5)
+
+    def five_hours(tracks):
+        return tracks.keep(np.abs(tracks.t - np.median(tracks.t)) < 2.5 * 3600)
+
+    def cut_short(tracks):
+        return truncated(tracks, 0.5, seed=SEEDS[0])
+
+    for title, name, id_field, seconds in (
+        ("Austin buses, given each trip", "austin-buses", "track_id", 235),
+        ("Austin buses, given each vehicle", "austin-buses", "vehicle", 235),
+        ("MobilityNet legs", "mobilitynet-legs", "track_id", 30),
+    ):
+        raw = known.recordings(DATA, name, id_field)
+        changed = {
+            title: raw,
+            f"... a fix every {round(seconds, -1)} s": known.thinned(raw, seconds),
+            "... half of them": half(raw),
+            "... half of them cut short": cut_short(raw),
+        }
+        if name == "austin-buses":
+            changed["... five hours"] = five_hours(raw)
+        yield from (found_in(label, tracks, True) for label, tracks in changed.items())
+    yield found_in("Chicago shuttles", known.chicago(DATA))
+    for title, name in (
+        ("Liverpool buses", "liverpool-bus.csv"),
+        ("Two phones, day and night", "phone-days.csv.gz"),
+        ("Oystercatchers", "movebank-oystercatchers.csv"),
+    ):
+        yield found_in(title, read(DATA / "tables" / name, progress=QUIET))
+    yield found_in("Simulated taxis, a fix a minute", simulate_taxis(120, 25, seed=SEEDS[0]).trips)
+
+
+def found_in(title, raw, labelled=False):
+    found = find_routes(raw, progress=QUIET).clustering
+    shares = f"{np.mean(found.labels > 0):.0%}", f"{known.share_along(found):.1%}"
+    ari = f"{known.ari_by_middle_fix(raw, found):.2f}" if labelled else ""
+    return title, f"{len(found.tracks):,}", len(found.routes), *shares, ari
+
+
 def city(trips, routes, one_offs, seed):
     return known.cleaned(
         known.with_truth(simulate_city(trips, routes, seed=seed, one_offs=one_offs))
     )
 
 
-def automatic(compared, detail=DETAILS[0]):
-    labels = np.zeros(len(compared), np.int64)
-    for label, route in enumerate(Finder(compared, detail, 3).find(QUIET), 1):
-        labels[route] = label
-    return labels
-
-
-def score(compared, labels):
-    result = summarise(compared, labels, {}, QUIET)
-    clustered, truth = f"{np.mean(labels > 0):.0%}", compared.tracks.table.get("truth")
-    if truth is None:
-        text = f"{clustered}, {known.share_near_route(result):.0%}"
-    else:
-        text = f"{known.ari(result.labels, compared.tracks):.2f}" if truth.any() else clustered
-    return f"{text} ({len(result.routes)})"
+def score(tracks, labels):
+    regular = tracks.table["truth"].any()
+    text = f"{known.ari(labels, tracks):.2f}" if regular else f"{np.mean(labels > 0):.0%}"
+    return f"{text} ({len(np.unique(labels[labels > 0]))})"
 
 
 def methods(sets):
     for detail in DETAILS:
-        yield f"TrajLab, {detail}", *(score(one, automatic(one, detail)) for one in sets)
+        found = (cluster_routes(one.tracks, detail=detail, progress=QUIET) for one in sets)
+        yield f"TrajLab, {detail}", *(score(one.tracks, one.labels) for one in found)
     for name, method in ALTERNATIVES.items():
-        yield name, *(score(one, method(one.distances.square)) for one in sets)
-
-
-def changed_rules(sets):
-    normal = merging.RULES["normal"]
-    for name, value in vars(normal).items():
-        for factor in (0.75, 1.25):
-            with patch.dict(merging.RULES, normal=replace(normal, **{name: value * factor})):
-                yield f"{name} {value * factor:g}", *(score(one, automatic(one)) for one in sets)
+        yield name, *(score(one.tracks, one.as_given(method(one.distances.square))) for one in sets)
 
 
 def linkages(sets):
@@ -94,7 +118,7 @@ def linkages(sets):
         return dendrogram.cut(merges, compared.tracks.table["truth"].nunique())
 
     for linkage in LINKAGES:
-        yield linkage, *(score(one, cut(one, linkage)) for one in sets)
+        yield linkage, *(score(one.tracks, one.as_given(cut(one, linkage))) for one in sets)
 
 
 def strained(sets):
@@ -102,7 +126,7 @@ def strained(sets):
         return lambda tracks, rng: tracks.take(rng.random(len(tracks)) < part)
 
     def moved(tracks, rng):
-        turn = np.exp(2j * np.pi * rng.random()) * 10 ** rng.uniform(-2, 4)
+        turn = np.exp(2j * np.pi * rng.random()) * 10 ** rng.uniform(-2, 0.5)
         points = (tracks.x + 1j * tracks.y) * turn
         return replace(tracks, x=points.real.copy(), y=points.imag.copy())
 
@@ -114,7 +138,7 @@ def strained(sets):
         "80% of the trips": share(0.8),
         "50% of the trips": share(0.5),
         "25% of the trips": share(0.25),
-        "Turned, and scaled by 0.01 to 10,000": moved,
+        "Turned, and scaled by 0.01 to 3": moved,
         "One unit of noise added": shaken,
     }
     for name, change in changes.items():

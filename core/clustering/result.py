@@ -1,27 +1,33 @@
 """From labels to what every clustering method returns."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..model.tracks import Tracks
 from ..progress import Progress
+from ..result import Layers, Result
 from ..similarity.settings import Comparison
 from .compared import Compared
-from .labels import NOISE, members, numbered_by_size
+from .labels import NOISE, members, numbered_by_size, sample
 from .route_table import describe_routes
-from .scores.quality import cohesion, scores
+from .routes.detours import detour_features
+from .scores.quality import LEAST_SAMPLE, cohesion, scores
 
 
-@dataclass(frozen=True, eq=False)
-class Clustering:
+@dataclass(frozen=True, eq=False, repr=False)
+class Clustering(Result):
     """`tracks` and `labels` (1 is the largest cluster, 0 noise) keep the input's order.
 
     `tracks` gains `cluster_id`, `cluster_size`, `route_dist` (for noise, to the nearest route)
     and `noise_rank` (1 is the most unusual). `routes` holds the medoids. `k_distances` (rising) or
     `linkage` (SciPy's form) show how the clusters were cut, at the distance `cut`.
+
+    From `cluster_routes`, the routes are centre lines, `tracks` also gains `coverage` and
+    `off_route_m`, and there are `detours`. The layers are "trips", "routes" and "detours".
     """
 
     tracks: Tracks
@@ -33,23 +39,47 @@ class Clustering:
     k_distances: Floats | None = None
     linkage: Floats | None = None
     cut: float | None = None
+    detours: Tracks | None = None
+
+    def layers(self) -> Layers:
+        layers = {"trips": self.tracks.as_lines, "routes": self.routes.as_lines}
+        return (
+            layers
+            if self.detours is None
+            else {**layers, "detours": partial(detour_features, self.detours)}
+        )
+
+    def summary(self) -> str:
+        noise = np.count_nonzero(self.labels == NOISE)
+        return f"{len(self.routes):,} routes in {len(self.tracks):,} trips, {noise:,} of them noise"
 
 
 def summarise(
-    compared: Compared, labels: Ints, chosen: dict[str, float], progress: Progress
+    compared: Compared,
+    labels: Ints,
+    chosen: dict[str, float],
+    progress: Progress,
+    whole: Bools | None = None,
 ) -> Clustering:
-    """`labels` follow the order of the distances; any but `NOISE` names a cluster."""
+    """`labels` follow the order of the distances; any but `NOISE` names a cluster.
+
+    Only the trips that are `whole` can be typical of their cluster.
+    """
+    whole = np.ones(len(labels), bool) if whole is None else whole
     labels = numbered_by_size(labels)
     tightness = cohesion(compared.distances, labels, progress.part(0, 0.4))
     quality = scores(compared.distances, labels, tightness, progress.part(0.4, 0.5))
-    route_dist = _route_distances(compared, labels, tightness.medoids, progress.part(0.5, 0.8))
+    medoids = _whole_medoids(compared, labels, whole, tightness.medoids, progress.part(0.5, 0.5))
+    route_dist = _route_distances(compared, labels, medoids, progress.part(0.5, 0.8))
     noise_rank = _noise_ranks(compared, labels, route_dist, progress.part(0.8, 1))
     progress.info(
         f"Clusters: {quality['clusters']:,}. Trips in them: {len(labels) - quality['noise']:,}. "
         f"Trips left as noise: {quality['noise']:,}."
     )
 
-    labels, route_dist, noise_rank = map(compared.as_given, (labels, route_dist, noise_rank))
+    labels, whole, route_dist, noise_rank = map(
+        compared.as_given, (labels, whole, route_dist, noise_rank)
+    )
     noise = labels == NOISE
     tracks = compared.tracks.with_columns(
         cluster_id=pd.arrays.IntegerArray(labels.copy(), noise.copy()),
@@ -57,11 +87,25 @@ def summarise(
         route_dist=route_dist,
         noise_rank=pd.arrays.IntegerArray(noise_rank, ~noise),
     )
-    medoids = compared.order[tightness.medoids]
-    routes = describe_routes(compared.tracks, labels, medoids, route_dist, compared.comparison)
+    medoids = compared.order[medoids]
+    routes = describe_routes(
+        compared.tracks, labels, whole, medoids, route_dist, compared.comparison
+    )
     progress(1.0)
     chosen = {**chosen, "clusters": len(routes)}
     return Clustering(tracks, routes, labels, compared.comparison, chosen, quality)
+
+
+def _whole_medoids(
+    compared: Compared, labels: Ints, whole: Bools, medoids: Ints, progress: Progress
+) -> Ints:
+    medoids, groups = medoids.copy(), members(labels * whole)[1:]
+    for cluster in np.flatnonzero(~whole[medoids]):
+        chosen = sample(groups[cluster], LEAST_SAMPLE)
+        medoids[cluster] = chosen[
+            compared.distances.cross(chosen, chosen, progress).sum(1).argmin()
+        ]
+    return medoids
 
 
 def _route_distances(compared: Compared, labels: Ints, medoids: Ints, progress: Progress) -> Floats:

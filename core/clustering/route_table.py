@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..model.tracks import Tracks
 from ..similarity.settings import Comparison
@@ -19,9 +19,17 @@ REACH_MARGIN = 1.5
 
 
 def describe_routes(
-    tracks: Tracks, labels: Ints, medoids: Ints, route_dist: Floats, comparison: Comparison
+    tracks: Tracks,
+    labels: Ints,
+    whole: Bools,
+    medoids: Ints,
+    route_dist: Floats,
+    comparison: Comparison,
 ) -> Tracks:
-    """The medoids. `spread` is the mean distance of the other trips, `reach` the most expected."""
+    """The medoids. `spread` is the mean distance of the other trips, `reach` the most expected.
+
+    These and the typical figures come from the `whole` trips.
+    """
     others = route_dist.copy()
     others[medoids] = np.nan
     trips = pd.DataFrame(
@@ -31,12 +39,14 @@ def describe_routes(
             "duration": tracks.end_times - tracks.start_times,
         }
     )
-    clusters = trips[labels != NOISE].groupby(labels[labels != NOISE])
+    clusters = trips.where(pd.Series(whole), axis=0)[labels != NOISE].groupby(
+        labels[labels != NOISE]
+    )
     farthest = clusters["distance"].quantile(REACH_QUANTILE).fillna(0).to_numpy()
     settings = {"version": COMPARISON_VERSION, **asdict(comparison)}
     # Compact, to fit a shapefile's 254 characters. `item` unwraps numpy's numbers.
     stored = json.dumps(settings, separators=(",", ":"), default=lambda number: number.item())
-    return tracks.take(medoids).with_columns(
+    routes = tracks.take(medoids).with_columns(
         cluster_id=pd.array(np.arange(1, len(medoids) + 1), "Int64"),
         cluster_size=pd.array(clusters.size().to_numpy(), "Int64"),
         spread=clusters["distance"].mean().fillna(0).to_numpy(),
@@ -44,6 +54,12 @@ def describe_routes(
         typical_length_m=clusters["length"].median().to_numpy(),
         typical_duration_s=clusters["duration"].median().to_numpy(),
         comparison=pd.array([stored] * len(medoids), "string"),
+    )
+    if "mover_id" not in tracks.table:
+        return routes
+    movers = tracks.table["mover_id"].groupby(labels).nunique().drop(NOISE, errors="ignore")
+    return routes.with_columns(
+        movers=pd.arrays.IntegerArray(movers.to_numpy(np.int64), (movers == 0).to_numpy())
     )
 
 

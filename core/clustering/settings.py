@@ -17,7 +17,14 @@ class Grouping:
     detail: str = setting(
         DETAILS[0],
         "Level of detail",
-        "COARSER joins the variants of a route. FINER keeps them apart.",
+        "At NORMAL a route's trips follow the same streets. COARSER also joins trips that only "
+        "head the same way. FINER keeps small variants apart.",
+    )
+    group_field: str | None = setting(
+        None,
+        "Find routes apart for each value of",
+        "A field such as the person, the mode of travel or a taxi's occupancy. Empty: all trips "
+        "together.",
     )
     linkage: str = setting(
         LINKAGES[0],
@@ -38,7 +45,8 @@ class Grouping:
     max_distance: float | None = setting(
         None,
         "Farthest a trip may be from its route (measure's unit)",
-        "A trip beyond it is flagged as an anomaly. Empty: a limit suited to each route.",
+        "Compares each trip with the whole of a route, so partial trips get none. Empty: a limit "
+        "suited to each route, and a trip may follow only a part of it.",
     )
     min_size: int | None = setting(
         None,

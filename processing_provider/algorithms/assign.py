@@ -2,31 +2,41 @@ from typing import TYPE_CHECKING
 
 from ...core.clustering.settings import Grouping
 from ...core.keywords import described
+from ...core.similarity.settings import Comparison
 from ..parameters import comparing, inputs
 from ..parameters.kinds import LINES, number, sink, source
 from ..running.algorithm import Algorithm
+from .find_routes import DETOURS, write_detours
 
 if TYPE_CHECKING:
     from ..running.job import Job
 
 
 class Assign(Algorithm):
-    """Labels new trips with the known route that each follows, and flags those that follow none.
+    """Labels new trips with the known route that each follows, and finds their detours.
+
+    A trip may follow only a part of its route. It is an anomaly if it leaves the route or has none.
 
     Routes found by TrajLab carry the settings that they were compared with, and those are used
     again. Any other lines serve as routes too. Clean raw recordings first.
     """
 
     ID, TITLE, GROUP = "assign", "Assign trips to known routes", "cluster"
-    TAGS = "classify match anomaly unusual"
+    TAGS = "classify match anomaly unusual detour diversion deviation"
     PARAMETERS = (
         *inputs.INPUT,
         source("KNOWN_ROUTES", "Known routes", "A Routes output, or lines of your own.", [LINES]),
+        comparing.MATCH,
         number(*described(Grouping, "max_distance")),
         comparing.SCHEDULER,
-        sink("OUTPUT", "Assigned trips", "Every trip with cluster_id, route_dist and anomaly."),
+        sink(
+            "OUTPUT",
+            "Assigned trips",
+            "Every trip with cluster_id, coverage, off_route_m and anomaly.",
+        ),
+        DETOURS,
     )
-    NUMBERS = {"ANOMALIES": "Number of trips that fit no route"}
+    NUMBERS = {"ANOMALIES": "Number of trips that leave their route or have none"}
 
     def work(self, job: "Job") -> None:
         from ...core.clustering.routes.assign import assign
@@ -36,8 +46,11 @@ class Assign(Algorithm):
 
         tracks, routes = job.read(), job.read("KNOWN_ROUTES")
         with job.phase("Assigning", 0.7) as progress:
-            keywords = job.keywords("MAX_DISTANCE", "SCHEDULER", "THREADS")
+            keywords = job.keywords("MAX_DISTANCE", "SCHEDULER", "THREADS", "MATCH")
+            if keywords["match"] == Comparison.match:
+                del keywords["match"]  # the dialog's default must not set aside the routes' own
             assigned = assign(tracks, routes, progress=progress, **keywords)
         table = assigned.tracks.table
         job.note({**assigned.chosen, "anomalies": table["anomaly"].sum()})
         write_lines(job, assigned.tracks, styles.assigned(Legend.of(table["cluster_id"])))
+        write_detours(job, assigned)

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial.distance import squareform
 
 from ...arrays import Floats, Ints
-from ...blocks import slices
+from ...jit import kernel
 from ...progress import Progress
+from ...union_find import components, root_of, roots
 from ..compared import MOST_STORED, Compared
-from ..labels import components, members, sample
+from ..labels import members, sample
 from .merging import RULES, TIGHT, merge_routes, stands_clear
 
 ENOUGH = 3  # trips to tell a route by; a larger MIN_SIZE only drops the small ones at the end
@@ -43,11 +43,10 @@ class Finder:
 
     compared: Compared
     detail: str
-    min_size: int
+    min_size: int  # `ENOUGH` or fewer
 
-    def find(self, progress: Progress) -> list[Ints]:
-        """The members of each route."""
-        trips = np.arange(len(self.compared))
+    def find(self, trips: Ints, progress: Progress) -> list[Ints]:
+        """The members of each group of these trips that are alike as wholes."""
         if len(trips) <= MOST_STORED:
             return [found for found in self._merge(trips, progress) if len(found) >= self.min_size]
         progress.info(
@@ -62,6 +61,12 @@ class Finder:
         late = self._claim(left, routes, [route.reach for route in routes], progress.part(0.93, 1))
         groups = [np.append(route.trips, more) for route, more in zip(routes, late, strict=True)]
         return [group for group in groups if len(group) >= self.min_size]
+
+    def densest(self, trips: Ints, progress: Progress) -> int:
+        """The medoid of trips that go one way; of a mixture, the middle of its busiest way."""
+        chosen = sample(trips, OUTLINE)
+        square = self._square(chosen, progress)
+        return int(chosen[(square / (square + RULES["normal"].near)).sum(axis=1).argmin()])
 
     def _busy_routes(self, trips: Ints, progress: Progress) -> list[Ints]:
         """The cores of the routes that show in a sample."""
@@ -117,12 +122,11 @@ class Finder:
         closest, relative = self._nearest(trips, trips, NEIGHBOURS + 1, progress.part(0, 0.9))
         order = np.argsort(relative.ravel(), kind="stable")
         links = np.column_stack((order // (NEIGHBOURS + 1), closest.ravel()[order]))
-        blocks = DisjointSet(range(len(trips)))
-        for some in slices(len(links), progress.part(0.9, 1)):
-            for a, b in links[some].tolist():
-                if blocks.subset_size(a) + blocks.subset_size(b) <= BLOCK:
-                    blocks.merge(a, b)
-        return [trips[sorted(block)] for block in blocks.subsets()]
+        every = np.arange(len(trips), dtype=np.int64)
+        parents = every.copy()
+        _join_up_to(BLOCK, links.astype(np.int64), parents, np.ones_like(every))
+        blocks = np.unique(roots(parents, every), return_inverse=True)[1]
+        return [trips[block] for block in members(blocks)]
 
     def _joined(self, routes: list[Route], progress: Progress) -> list[Route]:
         """Routes that different samples or blocks found parts of, made whole."""
@@ -198,13 +202,22 @@ class Finder:
         if len(trips) < 2:
             return []
         square = self._square(trips, progress.part(0, 0.7))
-        blurs, least = self.compared.blurs[trips], min(self.min_size, ENOUGH)
-        routes = merge_routes(square, blurs, self.detail, least, progress.part(0.7, 1))
+        blurs = self.compared.blurs[trips]
+        routes = merge_routes(square, blurs, self.detail, self.min_size, progress.part(0.7, 1))
         return [trips[route] for route in routes]
 
     def _square(self, trips: Ints, progress: Progress) -> Floats:
         square = squareform(self.compared.distances.matrix(trips, progress))
         return self.compared.relative(square, trips, trips)
+
+
+@kernel
+def _join_up_to(most: int, links: Ints, parents: Ints, sizes: Ints) -> None:
+    for link in range(len(links)):
+        a, b = root_of(parents, links[link, 0]), root_of(parents, links[link, 1])
+        if a != b and sizes[a] + sizes[b] <= most:
+            parents[b] = a
+            sizes[a] += sizes[b]
 
 
 def _without(trips: Ints, groups: list[Ints]) -> Ints:

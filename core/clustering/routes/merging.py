@@ -21,12 +21,21 @@ class Rules:
     apart: float  # groups this far apart are never one route
     grains: float  # a route is at most this many neighbour distances wide
     valley: float  # standard errors of a dip in density that parts two routes
+    street: float  # metres from a route's line within which a trip lies along it,
+    corridor: float  # or this share of the line's extent if that is more
+    same_way: float  # of its length, that a busy route must share with another to be one with it
 
 
 RULES = {
-    "coarser": Rules(same=0.08, near=0.12, apart=0.45, grains=50, valley=4),
-    "normal": Rules(same=0.01, near=0.04, apart=0.3, grains=20, valley=3),
-    "finer": Rules(same=0.003, near=0.015, apart=0.12, grains=8, valley=2),
+    "coarser": Rules(
+        0.08, near=0.12, apart=0.45, grains=50, valley=4, street=100, corridor=0.3, same_way=0.8
+    ),
+    "normal": Rules(
+        0.01, near=0.04, apart=0.3, grains=20, valley=3, street=100, corridor=0.02, same_way=0.9
+    ),
+    "finer": Rules(
+        0.003, near=0.015, apart=0.12, grains=8, valley=2, street=50, corridor=0.005, same_way=0.99
+    ),
 }
 GAP = 2  # spreads of empty space that part two groups
 TIGHT = 2 * RULES["normal"].near  # a spread that trips do not reach by chance

@@ -31,7 +31,11 @@ class Fits:
     start: Floats
     end: Floats
 
-    def only(self, pairs: Ints | Bools) -> "Fits":
+    @classmethod
+    def joined(cls, *parts: "Fits") -> "Fits":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def only(self, pairs: Ints | Bools | slice) -> "Fits":
         return Fits(*(column[pairs] for column in vars(self).values()))
 
 

@@ -50,6 +50,25 @@ class Lines(NamedTuple):
     def lengths(self) -> Floats:
         return self.along[self.offsets[1:] - 1]
 
+    @property
+    def bounds(self) -> Floats:
+        return self.boxes[self.trees[:-1] + 1]
+
+    @property
+    def extents(self) -> Floats:
+        """The diagonal of each line's box."""
+        west, south, east, north = self.bounds.T
+        return np.hypot(east - west, north - south)
+
+    def nearest(self, x: Floats, y: Floats, line: Ints, usual: Floats) -> tuple[Floats, Floats]:
+        """The place on its `line` that each point is nearest to, and how far away that is.
+
+        The search starts at each line's `usual` distance, which must be above 0.
+        """
+        along, gaps = np.zeros(len(x)), np.zeros(len(x))
+        _nearest(self, x, y, line, usual, along, gaps)
+        return along, gaps
+
     def beside(
         self,
         parts: Tracks,
@@ -62,7 +81,7 @@ class Lines(NamedTuple):
         Of `PROBES` points spread over the part, at most `misses` are beyond the line's `tolerance`.
         """
         x, y = _probes(parts)
-        bounds = self.boxes[self.trees[:-1] + 1] + tolerance[:, None] * [-1, -1, 1, 1]
+        bounds = self.bounds + tolerance[:, None] * [-1, -1, 1, 1]
         index = shapely.STRtree(shapely.box(*bounds.T))
         # A line that is near all but a few probes is near one of any few more.
         some_x, some_y = x[:, : misses + 1], y[:, : misses + 1]
@@ -164,6 +183,19 @@ def _build(lines: Lines) -> None:
             for side in range(2):
                 boxes[box, side] = min(boxes[left, side], boxes[left + 1, side])
                 boxes[box, side + 2] = max(boxes[left, side + 2], boxes[left + 1, side + 2])
+
+
+@kernel
+def _nearest(
+    lines: Lines, x: Floats, y: Floats, line: Ints, usual: Floats, along: Floats, gaps: Floats
+) -> None:
+    place, gap = np.empty(1), np.empty(1)
+    for i in range(len(x)):
+        if lines.along[lines.offsets[line[i] + 1] - 1] > 0:
+            radius = usual[line[i]]
+            while not visits(lines, line[i], x[i], y[i], radius, place, gap):
+                radius *= 3
+            along[i], gaps[i] = place[0], gap[0]
 
 
 @kernel

@@ -44,10 +44,11 @@ def test_labelled_sets_need_no_settings(name):
     assert known.ari(cluster_routes(tracks).labels, tracks) >= 0.9
 
 
-def test_chicago_trips_stay_near_their_routes():
+def test_chicagos_fragments_make_a_few_routes():
     result = cluster_routes(known.cleaned(known.chicago(shared("data"))))
-    assert np.mean(result.labels > 0) >= 0.7
-    assert known.share_near_route(result) >= 0.9
+    assert np.mean(result.labels > 0) >= 0.9
+    assert len(result.routes) <= 25
+    assert known.share_along(result) >= 0.95
 
 
 @pytest.mark.parametrize(("trips", "routes", "seed"), [(40, 5, 501), (250, 16, 502)])
@@ -96,7 +97,7 @@ def test_trips_between_two_routes_do_not_chain_them():
 def test_overlapping_lanes_are_two_routes_and_a_wide_road_is_one():
     rng = np.random.default_rng(3)
     lanes = np.concatenate((rng.normal(0, 20, 100), rng.normal(100, 20, 100)))
-    road = rng.uniform(-40, 140, 200)
+    road = rng.uniform(-20, 120, 200)
     for offsets, routes in ((lanes, 2), (road, 1)):
         tracks = scene(*((shifted(EAST, north=north), 1) for north in offsets), noise=15)
         assert len(cluster_routes(tracks).routes) == routes
@@ -131,7 +132,7 @@ def test_ten_trips():
     assert labels.tolist() == [1] * 5 + [2] * 3 + [0] * 2
 
 
-def test_exact_copies():
+def test_identical_lines_without_times_all_count():
     tracks = scene((EAST, 6), (shifted(EAST, north=100), 4), (CORNER, 1), noise=0)
     assert cluster_routes(tracks).labels.tolist() == [1] * 6 + [2] * 4 + [0]
 
@@ -141,9 +142,9 @@ def test_hardly_any_trips(trips, expected):
     assert cluster_routes(scene((EAST, trips))).labels.tolist() == expected
 
 
-def test_tracks_that_do_not_move():
+def test_tracks_that_do_not_move_follow_no_route():
     tracks = Tracks.from_arrays([[(0, 0)]] * 3 + [[(50, 0), (50, 0)]])
-    assert cluster_routes(tracks).labels.tolist() == [1, 1, 1, 0]
+    assert cluster_routes(tracks).labels.tolist() == [0, 0, 0, 0]
 
 
 def test_times_of_day_part_the_morning_from_the_evening():

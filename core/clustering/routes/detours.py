@@ -1,0 +1,85 @@
+"""Where trips leave their routes."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Floats, Ints, offsets_from, ranges
+from ...blocks import slices
+from ...model.tracks import Tracks
+from ...progress import Progress
+from ...similarity.parts.lines import Lines
+from ..scale import CORNER_CUT, extents
+from .following import LEAP, WIDEST_FOR_NEWCOMERS, mean_steps
+from .merging import RULES
+
+if TYPE_CHECKING:
+    from ...io.features import Features
+
+SCATTERS = 5  # times its trips' usual distance from a route, within which they are still on it
+OVERRUN = 0.15  # of a route's length: half of its own trips go on past each end of its line
+FIELDS = ("trajectory_id", "cluster_id", "start_time", "end_time", "length_m", "farthest_m")
+
+
+def route_widths(lines: Tracks, scatter: Floats, steps: Floats) -> Floats:
+    """How far from each line a trip must get to have left it.
+
+    `steps` are those between the fixes that drew the line, which cuts corners by a part of them.
+    """
+    street = np.minimum(RULES["normal"].street, WIDEST_FOR_NEWCOMERS * extents(lines))
+    return np.maximum.reduce([street, SCATTERS * scatter, CORNER_CUT * steps + 1e-9])
+
+
+def find_detours(
+    fixes: Tracks, lines: Tracks, line: Ints, width: Floats, shown: Tracks, progress: Progress
+) -> tuple[Tracks, Floats]:
+    """The detours, and each trip's metres of them: NaN where its `line` is -1.
+
+    A detour gets further from the line than its `width`, and is long enough to get there and back.
+    It lasts while the trip is half as far.
+    `fixes` are on the ground of `lines`; the detours are cut from the same points in `shown`.
+    """
+    owner, index, steps = fixes.owner, Lines.of(lines), mean_steps(fixes)
+    along, gaps = _nearest(fixes, index, line[owner], width, progress)
+    limit = np.append(width, np.inf)[line]
+    away = np.flatnonzero(gaps > limit[owner] / 2)
+    starts = np.flatnonzero(
+        (np.diff(away, prepend=-2) > 1) | (np.diff(owner[away], prepend=-1) > 0)
+    )
+    count, first = np.diff(starts, append=len(away)), away[starts]
+    trip, farthest = owner[first], np.maximum.reduceat(gaps[away], starts)
+    last = np.minimum(first + count, fixes.offsets[trip + 1] - 1)
+    first = np.maximum(first - 1, fixes.offsets[trip])
+    travelled = np.cumsum(fixes.steps())
+    length = travelled[last] - travelled[first]
+    wild = (count == 1) & (length > (last - first) * LEAP * steps[trip])
+    whole, slack = index.lengths[line[trip]], limit[trip] + 2 * steps[trip]
+    overrun = (gaps[first] > limit[trip] / 2) & (along[last] <= slack)
+    overrun |= (gaps[last] > limit[trip] / 2) & (along[first] >= whole - slack)
+    overrun &= farthest <= OVERRUN * whole
+    real = (farthest > limit[trip]) & (length > 2 * limit[trip]) & ~wild & ~overrun
+
+    trip, first, counts = trip[real], first[real], (last - first + 1)[real]
+    detours = shown.regroup(ranges(first, counts), offsets_from(counts), trip)
+    table = detours.table[["trajectory_id", "source_id"]].assign(
+        cluster_id=pd.array(lines.table["cluster_id"].to_numpy()[line[trip]], "Int64"),
+        farthest_m=farthest[real],
+    )
+    metres = np.bincount(trip, length[real], len(fixes))
+    return replace(detours, table=table), np.where(line < 0, np.nan, metres)
+
+
+def detour_features(detours: Tracks) -> "Features":
+    features = detours.as_lines()
+    return replace(features, attributes=features.attributes[list(FIELDS)])
+
+
+def _nearest(fixes: Tracks, lines: Lines, line: Ints, width: Floats, progress: Progress) -> Floats:
+    """Each fix's place on its line, and its distance from it; both 0 without a line."""
+    found = np.zeros((2, len(line)))
+    for some in slices(len(line), progress):
+        on = some.start + np.flatnonzero(line[some] >= 0)
+        found[:, on] = lines.nearest(fixes.x[on], fixes.y[on], line[on], width / 4)
+    return found

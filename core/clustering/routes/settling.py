@@ -1,0 +1,95 @@
+"""Which candidate ways are routes, and which route each trip belongs to."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Bools
+from ...progress import Progress
+from ...similarity.parts.fits import Fits, fit
+from ..labels import members
+from .finder import ENOUGH
+from .following import ALONG, WHOLE, Follower, best_fits
+from .piecing import CLOSELY, pieced
+from .ways import SAME_END, Ways
+
+MANY = 5  # trips between the same two ends, which truncation does not bring about
+OF_PARTIAL = 0.2  # of the partial trips on a route, that a short working must also make up
+MOST_PIECES = 3_000  # among more stray trips than this, one lying along another shows nothing
+OVERLAP = 0.4  # of a one-off trip on a way, for it to be a near miss
+# Trips that a way needs for each near miss: if they are alike as wholes, and if pieced together.
+ALIKE_ODDS, PIECED_ODDS = 0.25, 1.0
+
+
+def settled(ways: Ways, follower: Follower, min_size: int, progress: Progress) -> Ways:
+    """The routes among `ways` and those pieced together from the other trips, with all their trips.
+
+    A whole trip stays with the way that it drew. Any other goes to the route that it fits best.
+    """
+    every, alike = np.arange(len(follower.fixes), dtype=np.int64), len(ways)
+    loose = np.setdiff1d(every, ways.own.trip)
+    near = follower.fits(loose, ways.index, ways.widths, progress.part(0, 0.4))
+
+    known = Fits.joined(ways.own, follower.following(near, ways.index, ways.widths, CLOSELY))
+    strays = np.setdiff1d(every, known.trip[ways.end_to_end(follower)[known.line] >= MANY])
+    if len(strays) <= MOST_PIECES:
+        more = pieced(strays, follower, min(min_size, ENOUGH), progress.part(0.4, 0.6))
+        also = follower.fits(loose, more.index, more.widths, progress.part(0.6, 0.7))
+        ways, near = ways + more, Fits.joined(near, replace(also, line=also.line + alike))
+
+    joining = follower.following(near, ways.index, ways.widths)
+    one_off = ~np.isin(near.trip, np.append(joining.trip, ways.own.trip))
+    misses = np.bincount(near.line[one_off & (near.share >= OVERLAP)], minlength=len(ways))
+    real = ways.count() >= misses * np.where(np.arange(len(ways)) < alike, ALIKE_ODDS, PIECED_ODDS)
+    kept = _distinct(ways, real, joining, follower, progress.part(0.7, 0.8))
+
+    own = ways.own
+    stays = own.only(kept[own.line] & (own.line < alike) & (own.coverage >= WHOLE))
+    offers = Fits.joined(own, joining)
+    offers = offers.only(~np.isin(offers.trip, stays.trip))
+    routes = replace(ways, own=Fits.joined(stays, offers)).only(kept)
+    freed = np.setdiff1d(every, np.append(loose, stays.trip))
+    near = follower.fits(freed, routes.index, routes.widths, progress.part(0.8, 1))
+    fits = Fits.joined(routes.own, follower.following(near, routes.index, routes.widths))
+    once = np.unique(fits.trip * len(routes) + fits.line, return_index=True)[1]
+    return _shared_out(replace(routes, own=fits.only(once)), min_size)
+
+
+def _shared_out(ways: Ways, min_size: int) -> Ways:
+    """From every fit to each trip's best. A way left with too few gives them up to the others."""
+    chosen = replace(ways, own=best_fits(ways.own, ways.widths))
+    enough = chosen.count() >= min_size
+    return chosen if enough.all() else _shared_out(ways.only(enough), min_size)
+
+
+def _distinct(
+    ways: Ways, real: Bools, joining: Fits, follower: Follower, progress: Progress
+) -> Bools:
+    """The `real` ways that are not just another over again, or a truncated part of one."""
+    on = _lying_along(ways, real, follower, progress)
+    part, host = on.trip, on.line
+    size, regular = ways.count(ways.own.coverage >= WHOLE), ways.end_to_end(follower)
+    shorter, variant = on.coverage < 1 - 2 * SAME_END, on.share < follower.rules.same_way
+    strays = np.bincount(joining.line[joining.coverage < WHOLE], minlength=len(ways))
+    partial = strays + np.bincount(host[shorter], size[part[shorter]], len(ways))
+    short_working = shorter & (regular[part] >= OF_PARTIAL * partial[host])
+    stands = (short_working | variant) & (regular[part] >= np.clip(regular[host], ENOUGH, MANY))
+    yields = ~stands & (shorter | (size[host] >= size[part]))
+
+    kept, hosts = real.copy(), members(part[yields], len(ways))
+    host = host[yields]
+    for way in np.lexsort((ways.index.lengths, size)):
+        kept[way] &= not kept[host[hosts[way]]].any()
+    return kept
+
+
+def _lying_along(ways: Ways, real: Bools, follower: Follower, progress: Progress) -> Fits:
+    """Of one way's line on another's. Lanes are further apart than their trips are scattered."""
+    part, host = ways.index.beside(ways.lines, ways.widths, 2, progress.part(0, 0.5))
+    pairs = (part != host) & real[part] & real[host]
+    part, host = part[pairs], host[pairs]
+    width = np.maximum(ways.widths[part], ways.widths[host])
+    on = fit(ways.lines, ways.index, part, host, width, follower.directed, progress.part(0.5, 1))
+    scatter = ways.usual(ways.own.gap)
+    same = np.maximum(follower.rules.same * ways.index.extents, scatter)
+    return on.only((on.share >= ALONG) & (on.gap <= np.maximum(same[part], scatter[host])))
