@@ -61,9 +61,8 @@ def test_the_zip_meets_the_rules_of_the_plugin_repository(tmp_path):
 
 
 def test_the_installer_fetches_what_the_wheel_requires():
-    """But GeoPandas, which only the Python functions use."""
     everywhere = [each for each in PROJECT["dependencies"] if "win32" not in each]
-    assert sorted([*NEEDED.values(), "geopandas>=1"]) == sorted(everywhere)
+    assert sorted(NEEDED.values()) == sorted(everywhere)
 
 
 def test_what_is_required_is_what_is_imported():
@@ -76,7 +75,7 @@ def test_what_is_required_is_what_is_imported():
         for name in ([node.module] if hasattr(node, "module") else [a.name for a in node.names])
     }
     of_qgis = {"qgis", "osgeo", "processing"}
-    optional = {"geopandas", "distributed", "typing_extensions"}
+    optional = {"distributed", "typing_extensions"}
     assert imported - sys.stdlib_module_names - of_qgis - optional == set(NEEDED)
 
 

@@ -3,7 +3,9 @@
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +33,7 @@ class Place:
     table: str | None = None
 
     def overlaps(self, other: "Place") -> bool:
-        ours, theirs = files_of(self.path), files_of(other.path)
-        if not any(_is_same_file(one, another) for one in ours for another in theirs):
+        if self._identities.isdisjoint(other._identities):
             return False
         if self.table is None or other.table is None or not self.format.is_database:
             return True
@@ -50,12 +51,17 @@ class Place:
     def is_temporary(self) -> bool:
         return self.path.is_relative_to(QgsProcessingUtils.tempFolder())
 
-
-def _is_same_file(one: Path, other: Path) -> bool:
-    """Letter case aside, as on Windows and macOS, and as GDAL finds a Shapefile's parts."""
-    if os.path.realpath(one).casefold() == os.path.realpath(other).casefold():
-        return True
-    return one.exists() and other.exists() and one.samefile(other)
+    @cached_property
+    def _identities(self) -> set[object]:
+        """Of its files. Letter case aside, as on Windows and as GDAL finds a Shapefile's parts."""
+        found: set[object] = set()
+        for path in files_of(self.path):
+            found.add(os.path.realpath(path).casefold())
+            with suppress(OSError):
+                status = path.stat()
+                if status.st_ino:  # some network drives give none
+                    found.add((status.st_dev, status.st_ino))
+        return found
 
 
 def place_of(address: str, default_suffix: str) -> Place | None:

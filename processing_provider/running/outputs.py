@@ -19,6 +19,7 @@ from qgis.core import (
 
 from ...core.io.writers.fitting import DEGREES, Fitted
 from ...core.io.writers.formats import holds_database, table_name
+from ...core.io.writers.saving import require_fit
 from ...core.io.writers.staging import Staging
 from ..layers.columns import fields_of
 from ..layers.database import end_logging, merging, tables_of
@@ -62,7 +63,7 @@ class Written:
 
 
 class Outputs:
-    """Used on QGIS's threads only. Refuses, when it is made, what it could not write."""
+    """Used on QGIS's threads only."""
 
     def __init__(
         self,
@@ -86,6 +87,8 @@ class Outputs:
         """Before the work starts, so that a place that cannot be written is refused at once."""
         for name, place in (self.sinks | self._files).items():
             if place and not (is_appending(self._given.get(name)) or _is_added_sheet(place)):
+                if name in self.sinks:
+                    require_fit(place.path)
                 self.staged[name] = self._staging.beside(place.path)
 
     def begin_file(self, name: str, place: Place, kind: str, style: Style | None) -> Place:

@@ -13,6 +13,7 @@ from importlib import metadata
 PYTHON, GDAL = "3.10", "3.8"
 # Module: requirement. A test keeps this in step with the imports and with pyproject.toml.
 NEEDED = {
+    "geopandas": "geopandas>=1",
     "llvmlite": "llvmlite",
     "lxml": "lxml",
     "matplotlib": "matplotlib",

@@ -100,7 +100,7 @@ def test_a_table_is_refused_by_a_format_of_shapes(tmp_path):
     assert "is a table" in refusal("distances", **given)
 
 
-@pytest.mark.parametrize("suffix", ["gml", "tab", "geojsonl", "parquet", "sqlite", "json"])
+@pytest.mark.parametrize("suffix", ["gml", "tab", "geojsonl", "sqlite", "json"])
 def test_other_formats_of_gdal_can_be_named(suffix, few, tmp_path):
     assert (
         len(

@@ -224,10 +224,19 @@ def test_a_disk_that_fills_inside_a_geopackage_keeps_all_outputs(earlier, data, 
     assert snapshot(tmp_path) == before
 
 
-@pytest.mark.parametrize("name", ["REPORT", "PROJECT", "PICTURE"])
-def test_a_full_disk_gives_a_failing_status(name, data, tmp_path):
-    path = tmp_path / {"REPORT": "a.html", "PROJECT": "a.qgz", "PICTURE": "a.png"}[name]
-    given = {"INPUT": data["trips"], "OUTPUT": "memory:", name: str(path)}
+@pytest.mark.parametrize(("name", "file"), [("REPORT", "a.html"), ("PICTURE", "a.png")])
+def test_a_full_disk_keeps_an_earlier_page(name, file, tmp_path, capfd):
+    given = {"INPUT": parallel_lines(5, 10), name: str(tmp_path / file)}
+    run("dbscan", **given)
+    before = snapshot(tmp_path)
+    with capfd.disabled(), disk_full_at(len(before[file]) - 100):
+        assert "Could not write" in refusal("dbscan", **given)
+    assert snapshot(tmp_path) == before
+
+
+def test_a_full_disk_gives_a_failing_status(data, tmp_path):
+    path = tmp_path / "a.qgz"
+    given = {"INPUT": data["trips"], "OUTPUT": "memory:", "PROJECT": str(path)}
     run("dbscan", **given)
     before = snapshot(tmp_path)
 

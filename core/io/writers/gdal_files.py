@@ -11,15 +11,24 @@ import pyarrow as pa
 import pyogrio
 from pyogrio.util import vsi_path
 
-from ...errors import TrajLabError
+from ...errors import InputError, TrajLabError
 from .fitting import GEOMETRY, Fitted
-from .formats import format_of
+from .formats import FORMATS, format_of
 
 # GDAL builds a spatial index on closing, in a step that cannot be cancelled.
 MOST_INDEXED = 500_000
 # GDAL reports each field of a Shapefile that it shortens or makes text, and pyogrio each M.
 warnings.filterwarnings("ignore", "Normalized|Field .* created as", RuntimeWarning, "pyogrio")
 warnings.filterwarnings("ignore", "Measured", UserWarning, "pyogrio")
+
+
+def require_driver(path: Path) -> None:
+    try:
+        pyogrio.detect_write_driver(path.name)
+    except ValueError:
+        raise InputError(
+            f"The format of {path.name} cannot be written here. Use one of {', '.join(FORMATS)}."
+        ) from None
 
 
 def write_with_gdal(first: Fitted, parts: Iterable[Fitted], path: Path, table: str) -> None:
@@ -47,12 +56,13 @@ def _write(
     if form.driver == "GPKG" and len(first) > MOST_INDEXED:
         options["SPATIAL_INDEX"] = "NO"
     stopped: list[BaseException] = []
-    counts: list[int] = []
+    rows = 0
 
     def batches() -> Iterator[pa.RecordBatch]:
+        nonlocal rows
         try:
             for part in parts:
-                counts.append(len(part))
+                rows += len(part)
                 yield from _with_geometry(part).to_batches()
         except Exception as error:  # on its way through GDAL it would lose its type
             stopped.append(error)
@@ -71,8 +81,8 @@ def _write(
             crs=first.crs,
             layer_options=options,
         )
-        if isinstance(target, str) and sum(counts):
-            _read_the_end(target, table if form.is_database else None, sum(counts))
+        if isinstance(target, str) and rows:
+            _read_the_end(target, table if form.is_database else None, rows)
     except (RuntimeError, ValueError, pyogrio._err.CPLE_BaseError) as error:
         raise (*stopped, TrajLabError(f"Could not write {path.name}: {error}"))[0] from None
 

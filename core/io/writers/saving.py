@@ -59,6 +59,10 @@ def write(
 
 def require_fit(path: Path, *, has_geometry: bool = True, rows: int = 0) -> None:
     form = format_of(path)
+    if form.driver is None:
+        from .gdal_files import require_driver
+
+        require_driver(path)
     if not (has_geometry or form.holds_tables):
         raise InputError(f"{path.name} cannot hold a table. Save as CSV or a GeoPackage.")
     if form.most_rows and rows > form.most_rows:

@@ -106,6 +106,11 @@ def test_a_geopackage_keeps_its_other_tables(tracks, tmp_path):
     ]
 
 
+def test_a_suffix_that_names_no_format_is_refused(tracks, tmp_path):
+    with pytest.raises(tl.InputError, match=r"\.gpkg"):
+        tracks.to_file(tmp_path / "out.tracks")
+
+
 def test_more_rows_than_a_workbook_holds_are_refused(tmp_path):
     rows = pd.DataFrame({"n": np.zeros(formats.SHEET_ROWS + 1)})
     with pytest.raises(tl.LimitError, match="CSV"):
