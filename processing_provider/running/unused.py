@@ -15,6 +15,8 @@ def unused(
     for name in given:
         if name not in values and plain_value(given, name, context) is not None:
             yield f"{name} has no effect: {algorithm.name()} has no such parameter."
+    if values.get("EXTENT") and not values.get("PICTURE"):
+        yield "EXTENT has no effect: no PICTURE is made."
     is_shown = qgis.utils.iface is not None or values.get("PROJECT")
     if not values.get("BASEMAP"):
         reason = "BASEMAP is off"
