@@ -30,7 +30,11 @@ _FIELDS = (
     ),
 )
 INPUT = (
-    source("INPUT", "Trajectories or GPS points", "A line or point layer, or a GPX or CSV file."),
+    source(
+        "INPUT",
+        "Trajectories or GPS points",
+        "A line or point layer, or a GPX, FIT, CSV or other GPS file.",
+    ),
     *_FIELDS,
 )
 INPUT_OR_FILES = (
@@ -42,7 +46,12 @@ INPUT_OR_FILES = (
         (LINES, POINTS, TABLE),
         optional=True,
     ),
-    files("FILES", "Or GPS files", "GPX, CSV or GeoLife .plt files, also gzipped or zipped."),
+    files(
+        "FILES",
+        "Or GPS files",
+        "GPX, FIT, TCX, KML, NMEA, CSV, Excel, Parquet or GeoLife files, also gzipped or zipped, "
+        "or an export from Strava, Garmin or Google's Timeline as it is.",
+    ),
     folder("FOLDER", "Or a folder of them", "Every such file in this folder and those below it."),
     *_FIELDS,
 )

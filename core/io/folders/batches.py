@@ -69,7 +69,8 @@ def read_batches(
                     yield numbers[run[0]], recorded
 
         yield from finish(_outcomes(list(_runs(entries)), request, threads, True, progress))
-        if len(shown := orders - {None}) == 1:
+        if unclear and len(shown := orders - {None}) == 1:
+            progress.info("Took the order of day and month in unclear dates from the other files.")
             request = replace(request, date_order=shown.pop())
         yield from finish(_outcomes(unclear, request, threads, False, progress.part(1, 1)))
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -113,11 +114,8 @@ def _takeout(entries: list[Entry], progress: Progress) -> Iterator[Export]:
     for records in (entry for entry in entries if entry.place.endswith("/Records.json")):
         root = records.place.removesuffix("Records.json")
         own = [entry for entry in entries if entry.place.startswith(root)]
-        summaries = [
-            e for e in own if e.kind == ".json" and e.place.count("/") > root.count("/") + 1
-        ]
-        edits = [entry for entry in own if entry.place.endswith(("Edits.json", "Tombstones.csv"))]
-        yield Export(own, summaries + edits)
+        repeating = re.compile(r"/(\d{4}_[^/]+\.json|Timeline Edits\.json|Tombstones\.csv)$")
+        yield Export(own, [entry for entry in own if repeating.search(entry.place)])
 
 
 def _geolife(entries: list[Entry], progress: Progress) -> Iterator[Export]:

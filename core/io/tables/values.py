@@ -26,6 +26,8 @@ def as_text(column: pd.Series) -> pa.Array:
         if len(codes) < len(column.cat.categories):
             return as_text(pd.Series(column.cat.categories.array.take(codes, allow_fill=True)))
         return as_text(pd.Series(column.cat.categories)).take(pa.array(codes, mask=codes < 0))
+    if pd.api.types.is_bool_dtype(column):  # pandas would call a function that Windows' Arrow lacks
+        column = column.map({True: "True", False: "False"})
     if pd.api.types.is_float_dtype(column) and (column.dropna().abs() < 2**63).all():
         whole = (column.dropna() % 1 == 0).all()
         column = column.astype("Int64") if whole else column
