@@ -120,7 +120,7 @@ def dragged_csv():
     assert chosen_layer(dialog) == table
     trips = yield from run(dialog, "csv")
     (routes,) = project.mapLayersByName("Routes")
-    assert trips.featureCount() >= 14 and routes.featureCount() == 2  # out and back
+    assert trips.featureCount() >= 14 and routes.featureCount() == 1  # one line, outbound
 
     for result in (routes, trips):
         iface.setActiveLayer(result)
