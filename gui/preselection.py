@@ -3,7 +3,7 @@
 from qgis.core import Qgis, QgsMapLayer, QgsProject, QgsVectorLayer
 
 from ..processing_provider.layers.destination import place_of_layer
-from ..processing_provider.maps.details import is_routes
+from ..processing_provider.maps.fields import is_routes
 from ..processing_provider.running.algorithm import MADE_BY
 
 

@@ -1,9 +1,16 @@
 """The fields of result layers: which a layer has, and how each is shown to the user."""
 
-from qgis.core import QgsVectorLayer
+from qgis.core import Qgis, QgsVectorLayer
 
 OWN_NAME, OWN_COLOUR = "own_name", "own_colour"  # added to a Routes layer by the panel
-BOOKKEEPING = ("comparison", "interpolated_ranges", "point_values", "unknown_z", OWN_COLOUR)
+BOOKKEEPING = (
+    "comparison",
+    "interpolated_ranges",
+    "point_values",
+    "unknown_z",
+    "group_field",
+    OWN_COLOUR,
+)
 # The alias and, for a fraction, the decimals shown. A map tip has the first few that a layer has.
 SHOWN: dict[str, tuple[str, int | None]] = {
     OWN_NAME: ("Name", None),
@@ -76,3 +83,15 @@ def field_in(layer: QgsVectorLayer, name: str) -> str | None:
 
 def is_routes(layer: QgsVectorLayer) -> bool:
     return all(field_in(layer, name) for name in ("cluster_id", "spread"))
+
+
+def weight_field(layer: QgsVectorLayer) -> str | None:
+    """Of lines that each stand for several trips: routes and flows."""
+    if layer.geometryType() != Qgis.GeometryType.Line:
+        return None
+    return field_in(layer, "cluster_size" if is_routes(layer) else "trips")
+
+
+def leads(layer: QgsVectorLayer) -> bool:
+    """Whether it is the answer among a run's layers, whose legend is shown unfolded."""
+    return weight_field(layer) is not None

@@ -8,7 +8,7 @@ from ...core.arrays import Floats
 
 INK = "#222222"
 NOISE = "#7a7a7a"
-QUIET = "#9aa7b6"  # the smaller routes
+QUIET, QUIET_TRIP = "#9aa7b6", "#5c6f85"  # the smaller routes, and a trip moving along one
 # Okabe and Ito's colours, without the yellow, which fades into a basemap.
 FIRST = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 # Linear RGB as seen with full colour vision, protanopia and deuteranopia (Machado et al. 2009).

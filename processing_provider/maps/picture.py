@@ -12,15 +12,14 @@ from qgis.core import (
     QgsMapSettings,
     QgsPointXY,
     QgsProcessingFeedback,
+    QgsReferencedRectangle,
 )
 from qgis.PyQt.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSize, QSizeF, Qt
 from qgis.PyQt.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter, QPen
 
 from ...core.errors import Cancelled, TrajLabError
-from .basemap import Basemap
 from .legend import Key
 from .units import round_length
-from .view import view_of
 
 # Pixels
 MAP_WIDTH, PANEL_WIDTH, HEIGHT, MARGIN, ROW = 1400, 330, 1100, 22, 32
@@ -30,15 +29,13 @@ INK = QColor("#222222")
 
 def write_picture(
     layers: list[QgsMapLayer],
+    view: QgsReferencedRectangle,
     key: Key,
-    basemap: Basemap | None,
+    credit: str,
     feedback: QgsProcessingFeedback,
     path: Path,
 ) -> None:
-    """`layers` are listed from the bottom up."""
-    view = view_of(layers)
-    if basemap is not None:
-        layers = [basemap.layer(), *layers]
+    """`layers` are listed from the bottom up. `credit` is that of a basemap among them."""
     settings = QgsMapSettings()
     settings.setLayers(layers[::-1])
     settings.setDestinationCrs(view.crs())
@@ -58,9 +55,8 @@ def write_picture(
         painter.drawImage(0, 0, drawn)
         _draw_legend(painter, key)
         _draw_scale(painter, settings)
-        if basemap is not None:
-            corner = QRectF(0, HEIGHT - ROW, MAP_WIDTH - 8, ROW)
-            _write(painter, corner, basemap.credit, align=Qt.AlignmentFlag.AlignRight)
+        corner = QRectF(0, HEIGHT - ROW, MAP_WIDTH - 8, ROW)
+        _write(painter, corner, credit, align=Qt.AlignmentFlag.AlignRight)
     save_picture(picture, path)
 
 

@@ -11,7 +11,7 @@ from qgis.PyQt.QtXml import QDomDocument, QDomElement
 from ...core.errors import TrajLabError
 from ..running.outputs import Written
 from .basemap import Basemap
-from .details import is_routes
+from .fields import leads
 from .view import view_of
 
 
@@ -32,7 +32,7 @@ def write_project(
             relative = QgsPathResolver(str(path.resolve())).writePath(str(place.path.resolve()))
             sources[layers[-1].id()] = relative + place.uri.removeprefix(str(place.path))
         node = project.layerTreeRoot().insertLayer(0, layers[-1])
-        node.setExpanded(is_routes(layers[-1]))
+        node.setExpanded(leads(layers[-1]))
     view = view_of(layers)
     project.setCrs(view.crs())
     project.viewSettings().setDefaultViewExtent(view)

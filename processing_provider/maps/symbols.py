@@ -28,10 +28,11 @@ MOST_SHIFTED = 2_000  # vertices
 IS_TANGLED = """num_points($geometry) * length($geometry)
   > 200000 * (bounds_width($geometry) + bounds_height($geometry))"""
 # QGIS's own offset tears a jittery line and drops the parts of a loop that overlap. This one
-# smooths the line on the page, then moves each vertex sideways.
+# smooths the line on the page, then moves each vertex sideways. The legend's icon, which has
+# no cluster_id, stays in place.
 SHIFTED = """with_variable('line', simplify($geometry, 0.3),
 with_variable('shift', {offset} * min(1, {full_scale} / @map_scale),
-if(@shift = 0 OR num_points(@line) > {most}, @line, make_line(array_foreach(
+if(@shift = 0 OR try(cluster_id) IS NULL OR num_points(@line) > {most}, @line, make_line(array_foreach(
   generate_series(1, num_points(@line)),
   with_variable('heading', radians(angle_at_vertex(@line, @element - 1)),
   with_variable('leg', max(@element, 2),
@@ -90,12 +91,17 @@ def directed_line(colour: str, width: float, offset: float = 0) -> QgsLineSymbol
     layers = [_stroke("#ffffff", width + CASING_MM), _stroke(colour, width), arrows]
     expression = SHIFTED.format(
         offset=round(offset, 2),
-        full_scale=round(1000 * FARTHEST_SHIFT_M / max(abs(offset), 0.01)),
+        full_scale=_full_scale(offset),
         most=MOST_SHIFTED,
     )
-    shifted = generated(expression, QgsLineSymbol(layers))
+    shifted = generated(expression, yielding(QgsLineSymbol(layers)))
     shifted.setUnits(Qgis.RenderUnit.Millimeters)
     return QgsLineSymbol([shifted])
+
+
+def shift_at(offset: float, scale: float) -> float:
+    """As `directed_line` draws it: less on a map so small that it would leave its street."""
+    return offset * min(1, _full_scale(offset) / scale)
 
 
 def yielding(symbol: QgsSymbol) -> QgsSymbol:
@@ -167,6 +173,10 @@ def vary(
 ) -> QgsSymbolLayer:
     layer.setDataDefinedProperty(setting, QgsProperty.fromExpression(expression))
     return layer
+
+
+def _full_scale(offset: float) -> int:
+    return round(1000 * FARTHEST_SHIFT_M / max(abs(offset), 0.01))
 
 
 def _stroke(colour: str, width: float) -> QgsSimpleLineSymbolLayer:

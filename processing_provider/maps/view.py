@@ -11,7 +11,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from .fields import field_in, is_routes
+from .fields import leads, weight_field
 
 MERCATOR_LIMITS = (-180, -84, 180, 84)
 MOST_FRAMED = 2_000  # features; a sample stands for a larger layer
@@ -20,7 +20,7 @@ MOST_FRAMED = 2_000  # features; a sample stands for a larger layer
 def view_of(layers: list[QgsVectorLayer]) -> QgsReferencedRectangle:
     """Where most of the trips are, with a margin. `layers` are listed from the bottom up."""
     layers = [layer for layer in layers if layer.featureCount()] or layers
-    main = next((layer for layer in layers if _weight_field(layer)), layers[0])
+    main = next((layer for layer in layers if leads(layer)), layers[0])
     extent = _main_area(main)
     extent.grow(0.05 * max(extent.width(), extent.height()) or 0.001)
     return on_tiles(QgsReferencedRectangle(extent, main.crs()))
@@ -38,13 +38,6 @@ def on_tiles(view: QgsReferencedRectangle) -> QgsReferencedRectangle:
     return view
 
 
-def _weight_field(layer: QgsVectorLayer) -> str | None:
-    """Of lines that each stand for several trips: routes and flows."""
-    if layer.geometryType() != Qgis.GeometryType.Line:
-        return None
-    return field_in(layer, "cluster_size" if is_routes(layer) else "trips")
-
-
 def _main_area(layer: QgsVectorLayer) -> QgsRectangle:
     import numpy as np  # not while QGIS starts
 
@@ -52,7 +45,7 @@ def _main_area(layer: QgsVectorLayer) -> QgsRectangle:
 
     if layer.geometryType() != Qgis.GeometryType.Line:
         return layer.extent()
-    weight = _weight_field(layer)
+    weight = weight_field(layer)
     request = QgsFeatureRequest().setSubsetOfAttributes([weight] if weight else [], layer.fields())
     if (count := layer.featureCount()) > MOST_FRAMED:
         request.setFilterFids(np.linspace(1, count, MOST_FRAMED, dtype=np.int64).tolist())

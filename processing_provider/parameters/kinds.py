@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingParameterCrs,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
@@ -23,6 +24,7 @@ from qgis.core import (
     QgsProcessingParameterNumber,
     QgsProcessingParameters,
     QgsProcessingParameterString,
+    QgsReferencedRectangle,
 )
 
 from ...core.errors import InputError
@@ -34,6 +36,7 @@ LINES = Qgis.ProcessingSourceType.VectorLine
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
 TABLE = Qgis.ProcessingSourceType.Vector
+CHOICE_WIDGET = f"{__name__.partition('.processing_provider')[0]}.gui.choices.Choice"
 
 Reader = Callable[[QgsProcessingParameterDefinition, Values, QgsProcessingContext], Any]
 
@@ -53,6 +56,8 @@ class Parameter:
     def definition(self) -> QgsProcessingParameterDefinition:
         definition = self.declare(self.name, self.label)
         definition.setHelp(self.help)
+        if definition.type() == "enum":
+            definition.setMetadata({"widget_wrapper": {"class": CHOICE_WIDGET}})
         if self.is_advanced:
             definition.setFlags(definition.flags() | Qgis.ProcessingParameterFlag.Advanced)
         return definition
@@ -134,6 +139,20 @@ def crs(name: str, label: str, help: str) -> Parameter:
         return known
 
     return Parameter(name, label, help, partial(QgsProcessingParameterCrs, optional=True), read)
+
+
+def extent(name: str, label: str, help: str) -> Parameter:
+    def read(definition: Any, given: Values, context: QgsProcessingContext) -> Any:
+        system = QgsProcessingParameters.parameterAsExtentCrs(definition, given, context)
+        box = QgsProcessingParameters.parameterAsExtent(definition, given, context, system)
+        if box.isEmpty() or not system.isValid():
+            raise InputError(
+                f"{name} takes west, east, south and north, then their system: "
+                "-87.7,-87.6,41.8,41.9 [EPSG:4326]"
+            )
+        return QgsReferencedRectangle(box, system)
+
+    return Parameter(name, label, help, partial(QgsProcessingParameterExtent, optional=True), read)
 
 
 def source(

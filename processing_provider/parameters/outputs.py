@@ -4,6 +4,7 @@ from ..maps.basemap import OPENSTREETMAP_CREDIT
 from .kinds import (
     POINTS,
     advanced,
+    extent,
     file_output,
     sink,
     switch,
@@ -28,6 +29,9 @@ BASEMAP = advanced(
         "TILE_CREDIT", "Credit for the basemap", "Shown in the map's corner.", OPENSTREETMAP_CREDIT
     ),
 )
+(EXTENT,) = advanced(
+    extent("EXTENT", "Extent of the map picture", "Empty: where most of the trips are.")
+)
 TRAJECTORIES = sink("OUTPUT", "Trajectories", "One line a trip, with its times as M values.")
 STOPS = sink("STOPS", "Stops", "One point a stop, with its times.", POINTS, level=1)
 REMOVED = sink("REMOVED", "Removed points", "Each point taken out, with the reason.", POINTS)
@@ -47,7 +51,7 @@ CLUSTER_OUTPUTS = (
     sink(
         "ROUTES",
         "Routes",
-        "The most central trip of each cluster, with the cluster's figures.",
+        "A line for each route, with its figures.",
         level=2,
     ),
     file_output(*_REPORT),

@@ -12,10 +12,10 @@ from ...core.model.tracks import Tracks
 from ...core.progress import Progress
 from ...core.similarity.measures.measure import measure_of
 from ..maps import units
-from ..maps.cards import Card, cards_of
 from ..maps.legend import STRONG, Legend, counted
 from ..maps.palette import NOISE, QUIET
-from ..maps.side_by_side import lay_out
+from ..maps.routes.cards import Card, cards_of
+from ..maps.routes.side_by_side import lay_out
 from .drawings import Sheet, hours_chart, times_chart
 from .page import Html, log_section, page, section, tag
 from .scores import scores_section
@@ -34,7 +34,7 @@ def clustering_page(
     clustering: Clustering, legend: Legend, messages: list[tuple[int, str]], progress: Progress
 ) -> str:
     appendix = [log_section(messages), scores_section(clustering.quality), *_cut(clustering)]
-    detours = getattr(clustering, "detours", None)
+    detours = clustering.detours
     detoured = [] if detours is None else detours.table["trajectory_id"].tolist()
     return routes_page(clustering.tracks, clustering.routes, legend, detoured, appendix, progress)
 

@@ -9,9 +9,9 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.clustering.labels import sample
 from ...core.model.tracks import Tracks
 from ..maps import units
-from ..maps.cards import Times
 from ..maps.framing import boxes_of, main_frame
 from ..maps.legend import Entry
+from ..maps.routes.cards import Times
 from ..maps.symbols import FARTHEST_SHIFT_M
 from .page import Html, tag
 

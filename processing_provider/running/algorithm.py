@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import qgis.utils
 from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -19,10 +20,13 @@ from ...core.errors import Cancelled, InputError, TrajLabError
 from ..layers.origin import recording_at
 from ..parameters import outputs
 from ..parameters.kinds import Parameter, Values
+from ..parameters.topics import by_topic
 from ..setup import packages
 from ..setup.install_offer import offer_to_install
 from .destinations import Destinations
+from .recipe import Recipe
 from .unused import unused
+from .wording import Labelled, conclusion, with_labels
 from .worker import Worker
 
 if TYPE_CHECKING:
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
 ICONS = Path(__file__).parents[2] / "icons"
 # A property of a result's layer: the algorithm's id, and that of its input layer.
 MADE_BY = "trajlab/made_by"
+MANUAL_SCHEME = "trajlab"  # of the addresses that gui/manual.py opens
 # The types of parameter whose values are checked here, with a better message than QGIS has.
 TYPED = ("number", "boolean", "enum", "crs", "multilayer")
 # The Toolbox sorts groups by name.
@@ -85,8 +90,11 @@ class Described(QgsProcessingAlgorithm):
         paragraphs = (type(self).__doc__ or "").split("\n\n")
         return "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
 
+    def helpUrl(self) -> str:
+        return f"{MANUAL_SCHEME}:{self.ID}"
+
     def initAlgorithm(self, configuration: Values | None = None) -> None:
-        for parameter in self.PARAMETERS:
+        for parameter in by_topic(self.PARAMETERS):
             self.addParameter(parameter.definition())
         # A setting that may be left empty comes back with the value that was used.
         chosen = {each.name: each.label for each in self.PARAMETERS if each.is_chosen}
@@ -98,7 +106,9 @@ class Algorithm(Described):
     """One that works on trajectories."""
 
     def __init_subclass__(cls) -> None:
-        """Whatever draws on the map offers the basemap."""
+        """Whatever draws on the map offers the basemap, and a picture takes an extent."""
+        if any(each.name == "PICTURE" for each in cls.PARAMETERS):
+            cls.PARAMETERS = (*cls.PARAMETERS, outputs.EXTENT)
         if any(each.is_map_layer for each in cls.PARAMETERS):
             cls.PARAMETERS = (*cls.PARAMETERS, *outputs.BASEMAP)
 
@@ -118,7 +128,7 @@ class Algorithm(Described):
                 try:
                     parameter.value(given, context)
                 except InputError as error:
-                    return False, str(error)
+                    return False, with_labels(str(error), self._labelled)
                 left.pop(parameter.name, None)
         return super().checkParameterValues(with_recordings_opened(self, left), context)
 
@@ -142,14 +152,15 @@ class Algorithm(Described):
         self, given: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
         worker = Worker(feedback)
-        with explained():
+        told = Labelled(feedback, self._labelled)
+        with explained(self._labelled):
             if self._refusal is not None:
                 raise self._refusal
             for warning in unused(self, given, self._values, context):
-                feedback.pushWarning(warning)
+                told.pushWarning(warning)
             job_class, outputs_class = Worker(feedback).run(_import_machinery)
             self._outputs = outputs_class(self, self._destinations, given, context)
-            job = job_class(self._values, self._outputs, worker, feedback)
+            job = job_class(self._values, self._outputs, worker, told)
             try:
                 self._outputs.stage()
                 results = worker.run(lambda: job.run(self.work))
@@ -158,6 +169,8 @@ class Algorithm(Described):
                 self._outputs.discard()
                 self._release()
                 raise
+        written = [each.label for each in self.PARAMETERS if each.name in self._outputs.sinks]
+        feedback.pushInfo(conclusion(results, self.NUMBERS, written))
         results = {
             each.name: self._values[each.name] for each in self.PARAMETERS if each.is_chosen
         } | results
@@ -170,10 +183,37 @@ class Algorithm(Described):
         from ..maps.basemap import basemap_from
 
         origin = self._values.get("INPUT")
+        recipe = self._recipe(context)
         for layer in self._outputs.apply_styles(context, basemap_from(self._values)):
             layer.setCustomProperty(MADE_BY, [self.ID, origin.layer_id if origin else ""])
+            recipe.attach_to(layer)
         self._release()
         return {}
+
+    @property
+    def _labelled(self) -> Sequence[Parameter]:
+        """The parameters that messages call by their labels: in the desktop, all of them."""
+        return () if qgis.utils.iface is None else self.PARAMETERS
+
+    def _recipe(self, context: QgsProcessingContext) -> Recipe:
+        """It leaves the input out where that was only a part of a layer."""
+        inputs: Values = {
+            each.name(): value
+            for each in self.parameterDefinitions()
+            if isinstance(value := self._values[each.name()], str | int | float | list)
+            and not each.isDestination()
+            and str(value).upper() != str(each.defaultValue()).upper()
+        }
+        paths = [*inputs.get("FILES", ()), inputs.get("FOLDER")]
+        name = Path(paths[0]).name.partition(".")[0] if paths[0] else ""
+        if origin := self._values.get("INPUT"):
+            layer = context.project().mapLayer(origin.layer_id) if context.project() else None
+            name = origin.path.name.partition(".")[0] if origin.path else ""
+            name = name if layer is None else layer.name()
+            if origin.is_whole_file and (layer is not None or origin.features is None):
+                inputs["INPUT"] = str(origin.path) if layer is None else layer.id()
+        model = context.expressionContext().variable("model_name") or ""
+        return Recipe(self.ID, f"{self.TITLE}: {name}" if name else self.TITLE, model, inputs)
 
     def _release(self) -> None:
         """Let go of QGIS's objects now. They hold files open, and a job may outlive its run."""
@@ -204,7 +244,7 @@ def _import_machinery() -> tuple[Any, Any]:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explained(labelled: Sequence[Parameter] = ()) -> Iterator[None]:
     """Processing shows its own exception as a message, and any other as a traceback."""
     try:
         yield
@@ -213,4 +253,4 @@ def explained() -> Iterator[None]:
     except MemoryError:
         raise QgsProcessingException("Out of memory. Run this on part of the data.") from None
     except (TrajLabError, OSError) as error:
-        raise QgsProcessingException(str(error)) from None
+        raise QgsProcessingException(with_labels(str(error), labelled)) from None

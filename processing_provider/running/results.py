@@ -7,12 +7,14 @@ import pandas as pd
 
 from ...core.io.write_features import line_features, place_features
 from ...core.model.tracks import Tracks
-from ..maps import route_styles, styles
+from ..maps import styles
 from ..maps.legend import Legend
-from ..maps.side_by_side import lay_out
+from ..maps.routes import styles as route_styles
+from ..maps.routes.side_by_side import lay_out
 from .job import Job
 from .outputs import Style
 from .pictures import write_map_picture
+from .wording import FINDINGS
 
 if TYPE_CHECKING:
     from ...core.cleaning.result import Cleaned
@@ -21,10 +23,12 @@ if TYPE_CHECKING:
 
 def write_lines(job: Job, tracks: Tracks, style: Style | None = None) -> None:
     job.write("OUTPUT", partial(line_features, tracks), style or styles.trajectories(len(tracks)))
+    _count(job, "OUTPUT", len(tracks))
 
 
 def write_places(job: Job, name: str, places: pd.DataFrame, crs: str | None, style: Style) -> None:
     job.write(name, lambda _: place_features(places, crs), style)
+    _count(job, name, len(places))
 
 
 def write_findings(job: Job, cleaned: "Cleaned") -> None:
@@ -55,3 +59,7 @@ def write_clustering(job: Job, clustering: "Clustering") -> None:
 
         job.write_page(partial(clustering_page, clustering, legend))
     write_map_picture(job, legend)
+
+
+def _count(job: Job, name: str, features: int) -> None:
+    job.results.setdefault(FINDINGS, []).append(f"{job.outputs.titles[name]}: {features:,}")

@@ -5,11 +5,14 @@ import shutil
 import zipfile
 
 import pytest
+from drawing import colours_in
 from public_data import shared
 from qgis.core import (
+    QgsApplication,
     QgsDateTimeRange,
     QgsExpression,
     QgsProject,
+    QgsReferencedRectangle,
     QgsRenderContext,
     QgsVectorLayerTemporalContext,
 )
@@ -17,6 +20,7 @@ from qgis.PyQt.QtGui import QColor, QImage
 from qgis_helpers import column, headless_results, memory_layer, opened, parallel_lines, run
 
 from trajlab.processing_provider.maps.palette import cluster_colours
+from trajlab.processing_provider.report.scores import figure
 
 MARKUP = '<img src=x onerror="alert(1)">[% 1 + 1 %]'
 
@@ -182,3 +186,37 @@ def test_a_saved_style_draws_every_feature(data, name, output, suffix, tmp_path)
         drawn.append(renderer.willRenderFeature(feature, context))
     renderer.stopRender(context)
     assert renderer.type() != "singleSymbol" and drawn and all(drawn)
+
+
+def test_the_picture_takes_an_extent(data, tmp_path):
+    def inked(**given):
+        run("dbscan", INPUT=data["trips"], PICTURE=str(tmp_path / "map.png"), **given)
+        return len(colours_in(QImage(str(tmp_path / "map.png")).copy(0, 0, 1400, 1100))) > 1
+
+    box = opened(data["trips"]).extent()
+    assert inked(EXTENT=QgsReferencedRectangle(box, opened(data["trips"]).crs()))
+    assert not inked(EXTENT="10,10.1,50,50.1 [EPSG:4326]")
+
+
+def test_a_route_is_identified_by_name_with_round_values_and_no_bookkeeping(data):
+    layer = opened(data["routes"])
+    route, context = next(layer.getFeatures()), layer.createExpressionContext()
+    context.setFeature(route)
+    assert QgsExpression(layer.displayExpression()).evaluate(context) == "Route 1"
+    index = layer.fields().indexOf("typical_length_m")
+    setup = layer.editorWidgetSetup(index)
+    formatter = QgsApplication.fieldFormatterRegistry().fieldFormatter(setup.type())
+    shown = formatter.representValue(layer, index, setup.config(), None, route[index])
+    assert shown.replace(",", "") == f"{route[index]:.0f}"
+    assert layer.fields().field("comparison").editorWidgetSetup().type() == "Hidden"
+    hidden = [each.name for each in layer.attributeTableConfig().columns() if each.hidden]
+    assert "comparison" in hidden
+
+
+def test_the_report_opens_with_the_answer_and_ends_with_round_scores(data, tmp_path):
+    run("findroutes", INPUT=data["trips"], REPORT=str(tmp_path / "report.html"))
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    parts = ("follow a route", 'viewBox="0 0 1080', 'class="card"', "What was read", "QMeasure")
+    assert [page.index(part) for part in parts] == sorted(page.index(part) for part in parts)
+    assert page.count('viewBox="0 0 1080') == 1 and "Travel time by" in page
+    assert figure(661_176_270_930_922) == "6.6 \N{MULTIPLICATION SIGN} 10¹⁴"

@@ -17,10 +17,29 @@ from desktop_play import (
     shoot,
     window,
 )
-from qgis.core import QgsApplication, QgsRenderContext
+from panel_user import click_card, open_panel, press, said, settled
+from qgis.core import Qgis, QgsApplication, QgsRenderContext
 from qgis.gui import QgsCollapsibleGroupBox
-from qgis.PyQt.QtWidgets import QDockWidget, QPushButton
+from qgis.PyQt.QtCore import QPoint, Qt, QUrl
+from qgis.PyQt.QtWidgets import (
+    QApplication,
+    QDialogButtonBox,
+    QDockWidget,
+    QPushButton,
+    QScrollArea,
+)
 from qgis.utils import iface
+
+
+def group_names():
+    return [group.name() for group in project.layerTreeRoot().findGroups()]
+
+
+def shown(class_name):
+    (found,) = (
+        w for w in QApplication.topLevelWidgets() if w.isVisible() and w.inherits(class_name)
+    )
+    return found
 
 
 def first_map(name):
@@ -37,6 +56,8 @@ def first_map(name):
     yield pause(2)
     assert layer_names() == ["Routes", "Trips by route", "Simulated recordings", "Basemap"]
     assert iface.mapCanvas().extent().width() < 60_000
+    assert group_names() == ["Find routes: Simulated recordings", "Sample"]
+    assert "Result: 10 routes in 200 trips." in log_of(dialog)
     shoot(f"{name}-log", dialog)
     shoot(f"{name}-map")
     return dialog
@@ -53,7 +74,82 @@ def stock():
     shoot("stock-installed", dialog)
     assert "has all the packages" in log_of(dialog), log_of(dialog)
     dialog.close()
-    yield from first_map("stock")
+    dialog = yield from first_map("stock")
+    dialog.close()
+    yield from sample_in_the_panel()
+
+
+def sample_in_the_panel():
+    panel = open_panel()
+    assert panel.start.layers.currentLayer().name() == "Simulated recordings"
+    press(panel.start.find_button)
+    yield from settled(panel)
+    assert said(panel) == "10 routes in 200 trips"
+    assert panel.session.result.group.name() == group_names()[0]
+    click_card(panel, 1)
+    yield pause(1)
+    shoot("sample-route")
+    press(panel.show_all)
+    yield pause(1)
+    assert project.layerTreeRoot().findLayer(panel.session.result.routes).isExpanded()
+    shoot("sample-panel")
+
+
+def words_and_help():
+    dialog = processing.createAlgorithmDialog("trajlab:findroutes", {"MATCH": "EITHER_WAY"})
+    dialog.show()
+    for box in dialog.findChildren(QgsCollapsibleGroupBox):
+        box.setCollapsed(False)
+    yield pause(0.3)
+    match, detail = (dialog.mainWidget().wrappers[x].wrappedWidget() for x in ("MATCH", "DETAIL"))
+    assert match.currentText().startswith("Either way")
+    detail.setCurrentIndex(detail.findText("Coarser", Qt.MatchFlag.MatchStartsWith))
+    given = dialog.createProcessingParameters()
+    assert (given["MATCH"], given["DETAIL"]) == ("EITHER_WAY", "COARSER")
+    yield pause(0.3)
+    shoot("dialog-advanced", dialog.findChild(QScrollArea).widget())
+    dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Help).click()
+    yield pause(0.5)
+    manual = shown("QTextBrowser")
+    shoot("manual", manual)
+    assert "trajlab:findroutes" in manual.cursorForPosition(QPoint(60, 12)).block().text()
+    manual.anchorClicked.emit(QUrl("tutorial.md"))
+    yield pause(0.5)
+    shoot("manual-tutorial", manual)
+    assert manual.source().fileName() == "tutorial.md"
+    manual.close()
+    dialog.close()
+
+
+def models_in_the_designer():
+    from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
+
+    for name in ("cleanclusterevaluate", "matchnewtrips"):
+        actions(f"Open Model: {registry.algorithmById(f'trajlab:{name}').displayName()}")[
+            0
+        ].trigger()
+        yield pause(1)
+        designer = shown("QgsModelDesignerDialog")
+        designer.resize(1400, 900)
+        yield pause(0.5)
+        shoot(f"designer-{name}", designer)
+        assert designer.model().validate()[0] and designer.model().childAlgorithms()
+        for step in designer.model().childAlgorithms().values():
+            settings = ModelerParametersDialog(step.algorithm(), designer.model(), step.childId())
+            assert settings.createAlgorithm().parameterSources()
+        designer.close()
+
+
+def next_project_is_not_filtered(recordings):
+    """Closing a project far into its animation leaves QGIS's map on a frame of the last day."""
+    canvas = iface.mapCanvas()
+    canvas.temporalController().setNavigationMode(Qgis.TemporalNavigationMode.Animated)
+    canvas.temporalController().setCurrentFrameNumber(100)
+    project.clear()
+    assert canvas.mapSettings().isTemporal()
+    processing.runAndLoadResults("trajlab:import", {"INPUT": recordings, "OUTPUT": "memory:"})
+    yield pause(1)
+    assert not canvas.mapSettings().isTemporal()
 
 
 def cancel_and_run_again(dialog):
@@ -69,6 +165,7 @@ def cancel_and_run_again(dialog):
     yield lambda: layer_names().count("Routes") == 2
     yield pause(1)
     assert layer_names().count("Basemap") == 1
+    assert group_names()[0] == "Find routes: Simulated recordings (2)"
     dialog.close()
 
 
@@ -108,6 +205,7 @@ def model_in_an_empty_project(recordings):
     dialog.close()
     shoot("model")
     assert project.crs().authid() == "EPSG:3857"
+    assert group_names() == [registry.algorithmById("trajlab:cleanclusterevaluate").displayName()]
     assert layer_names()[-1] == "Basemap" and iface.mapCanvas().extent().width() < 60_000
     assert "cluster_id" in project.mapLayersByName("Routes")[0].renderer().usedAttributes(
         QgsRenderContext()
@@ -131,7 +229,10 @@ def tour():
     window.findChild(QDockWidget, "ProcessingToolbox").show()
     dialog = yield from first_map("first")
     yield from cancel_and_run_again(dialog)
+    yield from sample_in_the_panel()
     yield from every_dialog()
+    yield from words_and_help()
+    yield from models_in_the_designer()
     yield from batch(project.mapLayersByName("Simulated recordings")[0])
     recordings = str(Path(os.environ["OUTCOME"]).with_name("recordings.gpkg"))
     processing.run("trajlab:sample", {"OUTPUT": recordings})
@@ -143,3 +244,4 @@ def tour():
     assert qgis.utils.loadPlugin("trajlab") and qgis.utils.startPlugin("trajlab")
     assert len(actions("Find Routes…")) == 1
     yield from written_project(recordings)
+    yield from next_project_is_not_filtered(recordings)

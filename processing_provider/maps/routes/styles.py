@@ -12,11 +12,10 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from .legend import QUIET_MM, Entry, Legend, RouteId, others_label
-from .palette import NOISE, QUIET
-from .side_by_side import Layout, Placing
-from .styles import categorised, draw_in_order, style, trip_symbol
-from .symbols import (
+from ..legend import QUIET_MM, Entry, Legend, RouteId, others_label
+from ..palette import NOISE, QUIET, QUIET_TRIP
+from ..styles import categorised, draw_in_order, style, trip_symbol
+from ..symbols import (
     IS_PLAYING,
     directed_line,
     highlight_selection,
@@ -25,6 +24,7 @@ from .symbols import (
     show_labels,
     yielding,
 )
+from .side_by_side import Layout, Placing
 
 MOST_UNFOLDED = 100  # quiet routes with a line of their own in the legend
 
@@ -41,7 +41,7 @@ def routes(legend: Legend, layout: Layout, layer: QgsVectorLayer) -> None:
     if quiet := legend.quiet:
         others = Rule(None, label=others_label(quiet), elseRule=True)
         for entry in quiet[:MOST_UNFOLDED]:
-            others.appendChild(_rule(entry, line(QUIET, QUIET_MM)))
+            others.appendChild(_rule(entry, yielding(line(QUIET, QUIET_MM))))
         if rest := quiet[MOST_UNFOLDED:]:
             symbol = yielding(line(QUIET, QUIET_MM))
             others.appendChild(Rule(symbol, label=others_label(rest), elseRule=True))
@@ -59,7 +59,7 @@ def trips_by_route(legend: Legend, layer: QgsVectorLayer) -> None:
         for entry in legend.strong
     ]
     if quiet := legend.quiet:
-        symbol = trip_symbol(QUIET, 0.2, sum(entry.size for entry in quiet), pale=0.6)
+        symbol = trip_symbol(QUIET_TRIP, 0.2, sum(entry.size for entry in quiet), pale=0.75)
         categories.append(([entry.cluster_id for entry in quiet], symbol, others_label(quiet)))
     if legend.noise:
         width, pale = (0.15, 0.5) if legend.entries else (0.4, 0)
@@ -83,7 +83,7 @@ def is_route(cluster_id: RouteId) -> str:
 
 
 def _rule(entry: Entry, symbol: QgsSymbol) -> QgsRuleBasedRenderer.Rule:
-    return Rule(yielding(symbol), filterExp=is_route(entry.cluster_id), label=entry.label)
+    return Rule(symbol, filterExp=is_route(entry.cluster_id), label=entry.label)
 
 
 def _badges(entries: list[Entry], layout: Layout, layer: QgsVectorLayer) -> None:

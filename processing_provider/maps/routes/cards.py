@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.arrays import Bools, Floats, Ints
-from ...core.model.local_time import DAY
-from ...core.model.tracks import Tracks
-from . import units
-from .legend import Entry, Legend, counted
+from ....core.arrays import Bools, Floats, Ints
+from ....core.model.local_time import DAY
+from ....core.model.tracks import Tracks
+from .. import units
+from ..legend import Entry, Legend, counted
 
 WHOLE = 0.8  # the coverage from which a trip is whole
 HOUR = 3_600

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ...core.arrays import Floats
-from ...core.model.resampling import evenly_spaced
-from ...core.model.tracks import Tracks
-from .legend import Legend, RouteId
-from .symbols import CASING_MM
+from ....core.arrays import Floats
+from ....core.model.resampling import evenly_spaced
+from ....core.model.tracks import Tracks
+from ..legend import Legend, RouteId
+from ..symbols import CASING_MM
 
 FARTHEST_MM = 1.8  # QGIS's Identify finds a line within 2 mm of the click
 STEPS = 120  # along each route

@@ -1,0 +1,1 @@
+"""Routes on a map and on their cards."""
