@@ -19,6 +19,7 @@ VOTERS = 3  # trips that a vertex takes, so that two can outvote one
 VERTICES = 2_000, 250  # at most; and at least, where sparse fixes of many trips interleave
 SMOOTHING = 5  # times the trips' scatter between vertices, or the line would trace their jitter
 FAITHFUL = 0.5  # of that scatter: vertices that change the line by less are dropped
+GAUGED = 12  # fixes of each trip that show the scatter
 SETTLING = 8  # steps towards a geometric median
 
 
@@ -47,11 +48,13 @@ def centre_lines(
     trips, line = votes.trips, votes.line
     every, owner, majority = np.arange(len(trips)), trips.owner, votes.depth // 2 + 1
     step = medians(trips.lengths() / trips.counts, line, len(guides))
+    shares = (np.arange(GAUGED) + 0.5) / GAUGED
+    sampled = (trips.offsets[:-1, None] + shares * trips.counts[:, None]).astype(np.int64).ravel()
     for rough, part in ((True, progress.part(0, 0.5)), (False, progress.part(0.5, 1))):
         lines = Lines.of(guides)
         found = match(trips, lines, every, line, tolerance[line], directed=directed, progress=part)
         along, gap = np.concatenate([(one.along, one.gap) for _, one in found], axis=1)
-        scatter = np.nan_to_num(medians(medians(gap, owner, len(trips)), line, len(guides)))
+        scatter = np.nan_to_num(medians(gap[sampled], line[owner[sampled]], len(guides)))
         guides = _voted(
             *(lines, guides, votes, _bridged(along, trips) if rough else along),
             np.maximum(
@@ -67,7 +70,12 @@ def centre_lines(
 
 def medians(values: Floats, group: Ints, count: int) -> Floats:
     """Of the known values in each of `count` groups."""
-    return pd.Series(values).groupby(group).median().reindex(range(count)).to_numpy()
+    known = ~np.isnan(values)
+    order = np.flatnonzero(known)[np.argsort(values[known])]
+    ordered = np.append(values[order[np.argsort(group[order], kind="stable")]], np.nan)
+    sizes = np.bincount(group[known], minlength=count)
+    lower, upper = (np.where(sizes, np.cumsum(sizes) - sizes + (sizes - k) // 2, -1) for k in (1, 0))
+    return (ordered[lower] + ordered[upper]) / 2
 
 
 def _bridged(along: Floats, trips: Tracks) -> Floats:
@@ -86,8 +94,10 @@ def _voted(
 ) -> Tracks:
     trips, owner = votes.trips, votes.trips.owner
     line = votes.line[owner]
+    # With the lines end to end one sort does, and each trip's fixes come as a run that is sorted.
+    starts = np.cumsum(np.full(len(guides), 3 * np.nanmax(np.abs(along), initial=0)))
     known = np.flatnonzero(~np.isnan(along))
-    known = known[np.lexsort((along[known], line[known]))]
+    known = known[np.argsort(along[known] + starts[line[known]], kind="stable")]
     start = _end(lines, votes, along, known, guides.offsets[:-1], -np.inf)
     end = _end(lines, votes, along, known[::-1], guides.offsets[1:] - 1, np.inf)
     known = known[(along[known] > start[line[known], 2]) & (along[known] < end[line[known], 2])]
@@ -110,10 +120,11 @@ def _end(
 
     A loop keeps its `own` end, because each of its trips is outermost somewhere.
     """
-    owner = votes.trips.owner
-    fixes = inwards[~pd.Series(owner[inwards]).duplicated().to_numpy()]
-    line = votes.line[owner[fixes]]
-    outer = pd.Series(line).groupby(line).cumcount().to_numpy() < 2 * votes.reaching[line] - 1
+    trip = votes.trips.owner[inwards]
+    firsts = np.flatnonzero(~pd.Index(trip).duplicated())
+    firsts = firsts[np.argsort(votes.line[trip[firsts]], kind="stable")]
+    fixes, line = inwards[firsts], votes.line[trip[firsts]]
+    outer = np.arange(len(line)) - np.searchsorted(line, line) < 2 * votes.reaching[line] - 1
     found = np.column_stack(
         [
             medians(column[fixes[outer]], line[outer], len(own))

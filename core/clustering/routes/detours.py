@@ -78,8 +78,12 @@ def detour_features(detours: Tracks) -> "Features":
 
 def _nearest(fixes: Tracks, lines: Lines, line: Ints, width: Floats, progress: Progress) -> Floats:
     """Each fix's place on its line, and its distance from it; both 0 without a line."""
-    found = np.zeros((2, len(line)))
+    found, lengths = np.zeros((2, len(line))), lines.lengths
     for some in slices(len(line), progress):
         on = some.start + np.flatnonzero(line[some] >= 0)
-        found[:, on] = lines.nearest(fixes.x[on], fixes.y[on], line[on], width / 4)
+        on = on[lengths[line[on]] > 0]
+        radius = width / 4
+        while len(on):
+            found[:, on] = lines.nearest(fixes.x[on], fixes.y[on], line[on], radius[line[on]])
+            on, radius = on[np.isnan(found[1, on])], 4 * radius
     return found

@@ -5,17 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Bools, Floats, Ints
 from ...model.polylines import INTERPOLATED
 from ...model.tracks import Tracks
 from ...progress import Progress
 from ...similarity.parts.fits import Fits, fit
 from ...similarity.parts.lines import Lines
-from ..scale import CORNER_CUT
+from ..scale import CORNER_CUT, extents
 from .centre import medians
 from .merging import Rules
 
-MOST_FIXES = 50  # of a trip, that say whether it follows a line
+MOST_FIXES = 32  # of a trip, that say whether it follows a line
+STATIONS = 50  # along a trip, that settle a close call
 AT_FIXES = 0.2  # steps, by which a line through several trips' sparse fixes may miss the path
 # Shares of a line's extent. A street's width is too much for a short walk, or in a hall.
 WIDEST, WIDEST_FOR_NEWCOMERS = 1 / 3, 0.15
@@ -25,6 +26,7 @@ LEAP = 4  # mean steps, beyond which a step is a silence or leads to a wild fix
 WHOLE = 0.8  # of the line's length, for a trip to have made the whole of it
 SCRAP = 0.5  # of a route's usual trip
 SLENDER = 10  # times its distance from a line that a trip must follow it for, to show that it does
+WINDING = 3.0  # extents of length; once round a square is 2.8
 TIE, CLOSE_CALL = 1.5, 0.02  # another line fits as well within this factor, plus these widths
 
 
@@ -66,6 +68,11 @@ class Follower:
         return thinned(self.fixes, MOST_FIXES)
 
     @cached_property
+    def milling(self) -> Bools:
+        """Trips that wind about one spot. They seem to follow whatever is near, and it them."""
+        return self.outlines.lengths() > WINDING * extents(self.outlines)
+
+    @cached_property
     def steps(self) -> Floats:
         return mean_steps(self.fixes)
 
@@ -91,16 +98,16 @@ class Follower:
         trips, corridors = self.outlines.take(trip), self.corridors(lines)
         steps, first = trips.steps(), trips.offsets[:-1]
         travelled = np.cumsum(steps)
-        shares = (np.arange(MOST_FIXES) + 0.5) / MOST_FIXES
+        shares = (np.arange(STATIONS) + 0.5) / STATIONS
         at = (travelled[first, None] + shares * trips.lengths()[:, None]).ravel()
         x, y = (np.interp(at, travelled, axis) for axis in (trips.x, trips.y))
-        line = np.repeat(line, MOST_FIXES)
-        _, gaps = lines.nearest(x, y, line, corridors)
+        line = np.repeat(line, STATIONS)
         # The chord across a silence may cut a corner by as much more as it is longer.
-        step, usual = steps[np.searchsorted(travelled, at)], np.repeat(self.steps[trip], MOST_FIXES)
+        step, usual = steps[np.searchsorted(travelled, at)], np.repeat(self.steps[trip], STATIONS)
         limit = np.maximum(corridors[line], CORNER_CUT * np.where(step > LEAP * usual, step, usual))
+        _, gaps = lines.nearest(x, y, line, limit)
         # Less one point, which may have been in by luck.
-        return ((gaps <= limit).reshape(-1, MOST_FIXES).sum(axis=1) - 1) / MOST_FIXES
+        return ((gaps <= limit).reshape(-1, STATIONS).sum(axis=1) - 1) / STATIONS
 
     def fits(
         self, trips: Ints, lines: Lines, width: Floats, progress: Progress, misses: int = 2
@@ -113,9 +120,8 @@ class Follower:
         """Those in which this share of the trip follows the line, and gets somewhere along it."""
         covered = fits.coverage * lines.lengths[fits.line]
         least = np.maximum(width[fits.line], SLENDER * fits.gap)
-        # Milling about beside a line is not following it.
-        least = np.maximum(least, self.outlines.lengths()[fits.trip] / 2)
-        return fits.only((fits.share >= share) & ((covered >= least) | (fits.coverage >= WHOLE)))
+        part = (covered >= least) & ~self.milling[fits.trip]
+        return fits.only((fits.share >= share) & (part | (fits.coverage >= WHOLE)))
 
 
 def best_fits(fits: Fits, width: Floats) -> Fits:

@@ -9,16 +9,14 @@ from ...progress import Progress
 from ...similarity.parts.fits import Fits
 from ...similarity.parts.lines import Lines
 from ..labels import members
-from ..scale import extents
 from .centre import centre_lines
 from .following import Follower
 from .ways import MOST_VOTERS, Ways, guides_of, votes_of
 
 CLOSELY = 0.9  # of a trip that must follow a single other one, to vouch for it
 COVERED = 0.75  # of a way on average, by each of the fewest trips that make a route
-WINDING = 3.5  # extents of length, beyond which anything nearby would seem to follow a trip
 REACHING = 2  # trips that must run on every part of the line
-FIRST_BATCH = 16
+FIRST_BATCH = 8
 
 
 def pieced(trips: Ints, follower: Follower, min_size: int, progress: Progress) -> Ways:
@@ -41,7 +39,7 @@ def _led(
 ) -> tuple[Ints, list[Fits]]:
     """The leading trips, and for each the fits of its followers, the longest first."""
     lengths = follower.outlines.lengths()
-    trips = trips[lengths[trips] <= WINDING * extents(follower.outlines)[trips]]
+    trips = trips[~follower.milling[trips]]
     waiting = trips[np.argsort(-lengths[trips], kind="stable")]
     free, batch = np.ones(len(lengths), bool), FIRST_BATCH
     leaders: list[int] = []

@@ -9,7 +9,7 @@ from ...progress import Progress
 from ...similarity.parts.fits import Fits, fit
 from ..labels import members
 from .finder import ENOUGH
-from .following import ALONG, WHOLE, Follower, best_fits
+from .following import ALONG, MOST_FIXES, WHOLE, Follower, best_fits, thinned
 from .piecing import CLOSELY, pieced
 from .ways import SAME_END, Ways
 
@@ -17,6 +17,7 @@ MANY = 5  # trips between the same two ends, which truncation does not bring abo
 OF_PARTIAL = 0.2  # of the partial trips on a route, that a short working must also make up
 MOST_PIECES = 3_000  # among more stray trips than this, one lying along another shows nothing
 OVERLAP = 0.4  # of a one-off trip on a way, for it to be a near miss
+CROWD = 10  # near misses, beyond one for each trip that joins a way
 # Trips that a way needs for each near miss: if they are alike as wholes, and if pieced together.
 ALIKE_ODDS, PIECED_ODDS = 0.25, 1.0
 
@@ -51,6 +52,9 @@ def settled(ways: Ways, follower: Follower, min_size: int, progress: Progress) -
     freed = np.setdiff1d(every, np.append(loose, stays.trip))
     near = follower.fits(freed, routes.index, routes.widths, progress.part(0.8, 1))
     fits = Fits.joined(routes.own, follower.following(near, routes.index, routes.widths))
+    # Among a crowd of one-offs, some lie along a part of any route by chance.
+    crowded = (misses > CROWD + np.bincount(joining.line, minlength=len(ways)))[kept]
+    fits = fits.only(~crowded[fits.line] | (np.minimum(fits.share, fits.coverage) >= CLOSELY))
     once = np.unique(fits.trip * len(routes) + fits.line, return_index=True)[1]
     return _shared_out(replace(routes, own=fits.only(once)), min_size)
 
@@ -89,7 +93,8 @@ def _lying_along(ways: Ways, real: Bools, follower: Follower, progress: Progress
     pairs = (part != host) & real[part] & real[host]
     part, host = part[pairs], host[pairs]
     width = np.maximum(ways.widths[part], ways.widths[host])
-    on = fit(ways.lines, ways.index, part, host, width, follower.directed, progress.part(0.5, 1))
+    outlines = thinned(ways.lines, MOST_FIXES)
+    on = fit(outlines, ways.index, part, host, width, follower.directed, progress.part(0.5, 1))
     scatter = ways.usual(ways.own.gap)
     same = np.maximum(follower.rules.same * ways.index.extents, scatter)
     return on.only((on.share >= ALONG) & (on.gap <= np.maximum(same[part], scatter[host])))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ...arrays import Bools, Floats, Ints, offsets_from
+from ...arrays import Floats, Ints, offsets_from
 from ...blocks import slices
 from ...jit import inlined, kernel
 from ...model.tracks import Tracks
@@ -60,14 +60,14 @@ class Lines(NamedTuple):
         west, south, east, north = self.bounds.T
         return np.hypot(east - west, north - south)
 
-    def nearest(self, x: Floats, y: Floats, line: Ints, usual: Floats) -> tuple[Floats, Floats]:
-        """The place on its `line` that each point is nearest to, and how far away that is.
+    def nearest(self, x: Floats, y: Floats, line: Ints, radius: Floats) -> Floats:
+        """Two rows: the place on its `line` that each point is nearest to, and how far that is.
 
-        The search starts at each line's `usual` distance, which must be above 0.
+        Both are NaN beyond the point's `radius`. The smaller that is, the quicker.
         """
-        along, gaps = np.zeros(len(x)), np.zeros(len(x))
-        _nearest(self, x, y, line, usual, along, gaps)
-        return along, gaps
+        found = np.full((2, len(x)), np.nan)
+        _nearest(self, x, y, line, radius, found)
+        return found
 
     def beside(
         self,
@@ -91,8 +91,13 @@ class Lines(NamedTuple):
             pairs = index.query(around[some]).astype(np.int64)
             pairs[0] += some.start
             near = parts.region[pairs[0]] == self.region[pairs[1]]
-            _probe(self, tolerance, x, y, pairs[0].copy(), pairs[1].copy(), misses, near)
-            found.append(pairs[:, near])
+            pairs, missed = pairs[:, near], np.zeros(np.count_nonzero(near), np.int64)
+            for probe in range(PROBES):
+                part, line = pairs
+                _, gaps = self.nearest(x[part, probe], y[part, probe], line.copy(), tolerance[line])
+                missed += np.isnan(gaps)
+                pairs, missed = pairs[:, missed <= misses], missed[missed <= misses]
+            found.append(pairs)
         part, line = np.concatenate(found, axis=1)
         order = np.lexsort((line, part))
         return part[order], line[order]
@@ -186,34 +191,8 @@ def _build(lines: Lines) -> None:
 
 
 @kernel
-def _nearest(
-    lines: Lines, x: Floats, y: Floats, line: Ints, usual: Floats, along: Floats, gaps: Floats
-) -> None:
-    place, gap = np.empty(1), np.empty(1)
+def _nearest(lines: Lines, x: Floats, y: Floats, line: Ints, radius: Floats, found: Floats) -> None:
+    along, gap = np.empty(1), np.empty(1)
     for i in range(len(x)):
-        if lines.along[lines.offsets[line[i] + 1] - 1] > 0:
-            radius = usual[line[i]]
-            while not visits(lines, line[i], x[i], y[i], radius, place, gap):
-                radius *= 3
-            along[i], gaps[i] = place[0], gap[0]
-
-
-@kernel
-def _probe(
-    lines: Lines,
-    tolerance: Floats,
-    x: Floats,
-    y: Floats,
-    parts: Ints,
-    wholes: Ints,
-    misses: int,
-    near: Bools,
-) -> None:
-    along, gaps = np.empty(1), np.empty(1)
-    for pair in range(len(parts)):
-        part, line, missed = parts[pair], wholes[pair], 0
-        for k in range(PROBES):
-            if near[pair]:
-                radius = tolerance[line]
-                missed += visits(lines, line, x[part, k], y[part, k], radius, along, gaps) == 0
-                near[pair] = missed <= misses
+        if visits(lines, line[i], x[i], y[i], radius[i], along, gap):
+            found[0, i], found[1, i] = along[0], gap[0]
