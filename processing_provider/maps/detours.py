@@ -12,7 +12,7 @@ CASING, DASHES = "#222222", "#ffdd33"
 @style
 def detours(layer: QgsVectorLayer) -> None:
     """Striped like a warning tape, which no route's colour can be taken for."""
-    casing, dashes = line(CASING, 0.9), line(DASHES, 0.5)
+    casing, dashes = line(CASING, 0.7), line(DASHES, 0.4)
     stripes = dashes.takeSymbolLayer(0)
     stripes.setPenStyle(Qt.PenStyle.DashLine)
     stripes.setPenCapStyle(Qt.PenCapStyle.FlatCap)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ VOTERS = 3  # trips that a vertex takes, so that two can outvote one
 VERTICES = 2_000, 250  # at most; and at least, where sparse fixes of many trips interleave
 SMOOTHING = 5  # times the trips' scatter between vertices, or the line would trace their jitter
 FAITHFUL = 0.5  # of that scatter: vertices that change the line by less are dropped
+PATIENCE = 2  # steps, after which a vertex makes do with the trips that there are
 GAUGED = 12  # fixes of each trip that show the scatter
 SETTLING = 8  # steps towards a geometric median
 
@@ -35,6 +37,10 @@ class Votes:
     depth: Ints
     reaching: Ints
 
+    @cached_property
+    def steps(self) -> Floats:
+        return medians(self.trips.lengths() / self.trips.counts, self.line, len(self.depth))
+
 
 def centre_lines(
     guides: Tracks, votes: Votes, tolerance: Floats, directed: bool, progress: Progress
@@ -47,7 +53,6 @@ def centre_lines(
     """
     trips, line = votes.trips, votes.line
     every, owner, majority = np.arange(len(trips)), trips.owner, votes.depth // 2 + 1
-    step = medians(trips.lengths() / trips.counts, line, len(guides))
     shares = (np.arange(GAUGED) + 0.5) / GAUGED
     sampled = (trips.offsets[:-1, None] + shares * trips.counts[:, None]).astype(np.int64).ravel()
     for rough, part in ((True, progress.part(0, 0.5)), (False, progress.part(0.5, 1))):
@@ -59,7 +64,7 @@ def centre_lines(
             *(lines, guides, votes, _bridged(along, trips) if rough else along),
             np.maximum(
                 (1 + rough) * SMOOTHING * scatter,
-                np.clip(step, *(lines.lengths / n for n in VERTICES)),
+                np.clip(votes.steps, *(lines.lengths / n for n in VERTICES)),
             ),
             majority if rough else np.minimum(majority, VOTERS),
         )
@@ -74,7 +79,9 @@ def medians(values: Floats, group: Ints, count: int) -> Floats:
     order = np.flatnonzero(known)[np.argsort(values[known])]
     ordered = np.append(values[order[np.argsort(group[order], kind="stable")]], np.nan)
     sizes = np.bincount(group[known], minlength=count)
-    lower, upper = (np.where(sizes, np.cumsum(sizes) - sizes + (sizes - k) // 2, -1) for k in (1, 0))
+    lower, upper = (
+        np.where(sizes, np.cumsum(sizes) - sizes + (sizes - k) // 2, -1) for k in (1, 0)
+    )
     return (ordered[lower] + ordered[upper]) / 2
 
 
@@ -105,7 +112,7 @@ def _voted(
     _vote(
         *(trips.x[known], trips.y[known], along[known], owner[known], len(trips)),
         offsets_from(np.bincount(line[known], minlength=len(guides))),
-        *(spacing, voters, vertices, counts),
+        *(spacing, voters, PATIENCE * np.maximum(spacing, votes.steps), vertices, counts),
     )
     offsets = offsets_from(counts)
     places = np.column_stack((offsets[:-1], offsets[1:])).ravel()
@@ -145,6 +152,7 @@ def _vote(
     offsets: Ints,
     spacing: Floats,
     voters: Ints,
+    patience: Floats,
     vertices: Floats,
     counts: Ints,
 ) -> None:
@@ -153,7 +161,8 @@ def _vote(
         first, last = offsets[line], offsets[line + 1]
         while first < last:
             end, heard, far = first, 0, along[first] + spacing[line]
-            while end < last and (heard < voters[line] or along[end] < far):
+            farthest = far + patience[line]
+            while end < last and along[end] <= (farthest if heard < voters[line] else far):
                 heard += fixes[trip[end]] == 0
                 fixes[trip[end]] += 1
                 end += 1
@@ -167,7 +176,7 @@ def _vote(
                     weight = 1 / (fixes[trip[i]] * distance)
                     total, east, north = total + weight, east + weight * dx, north + weight * dy
                 at_x, at_y = at_x + east / total, at_y + north / total
-            if heard >= voters[line]:
+            if heard >= voters[line] or end < last:
                 vertices[made, 0], vertices[made, 1] = at_x, at_y
                 made += 1
                 counts[line] += 1

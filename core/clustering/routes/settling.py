@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Bools
+from ...arrays import Bools, Floats
 from ...progress import Progress
 from ...similarity.parts.fits import Fits, fit
 from ..labels import members
@@ -17,9 +17,10 @@ MANY = 5  # trips between the same two ends, which truncation does not bring abo
 OF_PARTIAL = 0.2  # of the partial trips on a route, that a short working must also make up
 MOST_PIECES = 3_000  # among more stray trips than this, one lying along another shows nothing
 OVERLAP = 0.4  # of a one-off trip on a way, for it to be a near miss
+RIVAL = 0.5  # of both its length and the way's, for it to be a close one
 CROWD = 10  # near misses, beyond one for each trip that joins a way
 # Trips that a way needs for each near miss: if they are alike as wholes, and if pieced together.
-ALIKE_ODDS, PIECED_ODDS = 0.25, 1.0
+ALIKE_ODDS, PIECED_ODDS = 0.25, 2.0
 
 
 def settled(ways: Ways, follower: Follower, min_size: int, progress: Progress) -> Ways:
@@ -39,9 +40,8 @@ def settled(ways: Ways, follower: Follower, min_size: int, progress: Progress) -
         ways, near = ways + more, Fits.joined(near, replace(also, line=also.line + alike))
 
     joining = follower.following(near, ways.index, ways.widths)
-    one_off = ~np.isin(near.trip, np.append(joining.trip, ways.own.trip))
-    misses = np.bincount(near.line[one_off & (near.share >= OVERLAP)], minlength=len(ways))
-    real = ways.count() >= misses * np.where(np.arange(len(ways)) < alike, ALIKE_ODDS, PIECED_ODDS)
+    one_offs = near.only(~np.isin(near.trip, np.append(joining.trip, ways.own.trip)))
+    real, crowded = _against_chance(ways, alike, one_offs, joining)
     kept = _distinct(ways, real, joining, follower, progress.part(0.7, 0.8))
 
     own = ways.own
@@ -52,11 +52,32 @@ def settled(ways: Ways, follower: Follower, min_size: int, progress: Progress) -
     freed = np.setdiff1d(every, np.append(loose, stays.trip))
     near = follower.fits(freed, routes.index, routes.widths, progress.part(0.8, 1))
     fits = Fits.joined(routes.own, follower.following(near, routes.index, routes.widths))
-    # Among a crowd of one-offs, some lie along a part of any route by chance.
-    crowded = (misses > CROWD + np.bincount(joining.line, minlength=len(ways)))[kept]
-    fits = fits.only(~crowded[fits.line] | (np.minimum(fits.share, fits.coverage) >= CLOSELY))
+    fits = fits.only(~crowded[kept][fits.line] | (_mutual(fits) >= CLOSELY))
     once = np.unique(fits.trip * len(routes) + fits.line, return_index=True)[1]
     return _shared_out(replace(routes, own=fits.only(once)), min_size)
+
+
+def _against_chance(ways: Ways, alike: int, one_offs: Fits, joining: Fits) -> tuple[Bools, Bools]:
+    """Where many one-off trips nearly follow a way, some will do so entirely by chance.
+
+    Gives the ways that have more trips than that explains, and those so crowded that lying along a
+    part of them means nothing. Those from `alike` on were pieced together.
+    """
+    misses, rivals, joiners = (
+        np.bincount(line, minlength=len(ways))
+        for line in (
+            one_offs.line[one_offs.share >= OVERLAP],
+            one_offs.line[_mutual(one_offs) >= RIVAL],
+            joining.line,
+        )
+    )
+    real = ways.count(_mutual(ways.own) >= CLOSELY) >= np.minimum(ALIKE_ODDS * misses, rivals)
+    real[alike:] = (ways.count() >= PIECED_ODDS * misses)[alike:]
+    return real, misses > CROWD + joiners
+
+
+def _mutual(fits: Fits) -> Floats:
+    return np.minimum(fits.share, fits.coverage)
 
 
 def _shared_out(ways: Ways, min_size: int) -> Ways:

@@ -1,16 +1,19 @@
 """Logs as points at even steps, in proportion to their own size: a ferry's or a train's alike."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Floats, Ints, offsets_from, ranges
+from ...jit import inlined, kernel
 from ...model.polylines import Polylines
 
 ACROSS = 64  # points that span a course
 NEAR = 8  # points within which two visits are to the same place
-MOST_CROSSINGS = 2_000  # beyond which a course gets fewer points to a crossing
+FEWEST_FIXES = 2  # to a crossing, or the log only leaps about
+FAR_OUT, TRIMMINGS = 2.2, 6  # standard deviations; the ends of a straight line are at 1.7
 PAUSE = 30.0  # seconds of waiting that mean nothing
 
 
@@ -53,28 +56,42 @@ class Courses:
         return np.clip(window, self.offsets[course], self.offsets[course + 1] - 1)
 
 
-def spans(logs: Polylines, steps: Floats) -> tuple[Floats, Floats]:
-    """Each log's length, and the width of the ground where it spends most of that.
+@inlined
+def apart(x: Floats, y: Floats, a: int, b: int) -> float:
+    return math.sqrt((x[a] - x[b]) ** 2 + (y[a] - y[b]) ** 2)
 
-    The width is that of a straight line with the same variance, so a depot far away adds little.
+
+@kernel
+def _widths(x: Floats, y: Floats, steps: Floats, offsets: Ints, widths: Floats) -> None:
+    """Of the ground where each log does most of its travel: a line of the same variance.
+
+    What lies far out is left aside, again and again, so that the way from a depot adds nothing.
     """
-    firsts = logs.offsets[:-1]
-    lengths, variance = np.add.reduceat(steps, firsts), np.zeros(len(logs))
-    for axis in (logs.x, logs.y):
-        middle = (axis + np.roll(axis, 1)) / 2
-        mean, square = (np.add.reduceat(steps * middle**n, firsts) for n in (1, 2))
-        variance += (square - mean**2 / np.maximum(lengths, 1e-9)) / np.maximum(lengths, 1e-9)
-    variance += np.add.reduceat(steps**3, firsts) / np.maximum(12 * lengths, 1e-9)
-    return lengths, np.sqrt(12 * np.maximum(variance, 0))
+    for log in range(len(widths)):
+        east, north, limit, counted = x[offsets[log]], y[offsets[log]], np.inf, np.inf
+        for _ in range(TRIMMINGS):
+            length = sum_x = sum_y = squares = 0.0
+            for i in range(offsets[log] + 1, offsets[log + 1]):
+                dx, dy = (x[i] + x[i - 1]) / 2 - east, (y[i] + y[i - 1]) / 2 - north
+                step = steps[i] if dx * dx + dy * dy <= limit else 0.0
+                length, sum_x, sum_y = length + step, sum_x + step * dx, sum_y + step * dy
+                squares += step * (dx * dx + dy * dy + step * step / 12)
+            if length in (0.0, counted):
+                break
+            variance = max(squares - (sum_x**2 + sum_y**2) / length, 0.0) / length
+            east, north = east + sum_x / length, north + sum_y / length
+            widths[log], limit, counted = math.sqrt(12 * variance), FAR_OUT**2 * variance, length
 
 
 def courses_of(logs: Polylines, region: Ints, crossings: float) -> Courses:
     """Of the logs that are long enough to cross their own ground so many times."""
     steps = logs.steps()
-    lengths, widths = spans(logs, steps)
-    chosen = np.flatnonzero((lengths >= crossings * widths) & (widths > 0))
+    lengths, widths = np.add.reduceat(steps, logs.offsets[:-1]), np.zeros(len(logs))
+    _widths(logs.x, logs.y, steps, logs.offsets, widths)
+    shown = FEWEST_FIXES * lengths < logs.counts * widths
+    chosen = np.flatnonzero((lengths >= crossings * widths) & shown)
     lengths = lengths[chosen]
-    counts = np.ceil(ACROSS * np.minimum(lengths / widths[chosen], MOST_CROSSINGS)).astype(np.int64)
+    counts = np.ceil(ACROSS * lengths / widths[chosen]).astype(np.int64)
     spacing = lengths / counts
     travelled = np.cumsum(steps)
     first, last = (np.repeat(ends[chosen], counts) for ends in (logs.offsets, logs.offsets[1:] - 1))

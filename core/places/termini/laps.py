@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...jit import kernel
 from ...progress import Progress
-from .courses import ACROSS, PAUSE, Courses
+from .courses import ACROSS, PAUSE, Courses, apart
 
 LEAST_CROSSINGS = 3.0  # two laps of any loop cross its ground more often than this
 SHORTEST_LAP, LONGEST_LAP = ACROSS, 8 * ACROSS  # points
@@ -33,7 +33,8 @@ def at_laps(courses: Courses, progress: Progress) -> Ints:
         if steady.sum() < CIRCLING * max(len(x) - lap, lap):
             continue
         own = first + np.flatnonzero(steady)
-        known = anchors[courses.region[courses.owner[anchors]] == courses.region[course]]
+        away = np.linalg.norm(courses.places(anchors) - courses.places(own[:1]), axis=1)
+        known = anchors[away <= lap * courses.spacing[course]]
         longest = own[np.argsort(-courses.wait[own], kind="stable")[:8]]
         options = np.concatenate((known, own[:1], longest))
         rounds = [_rounds(courses, course, anchor, lap) for anchor in options]
@@ -77,12 +78,11 @@ def _rounds(courses: Courses, course: int, anchor: int, lap: int) -> Ints:
 def _returns(x: Floats, y: Floats, radius: float, lags: Ints) -> None:
     """How many points later the course is next at each point, going the same way; 0 if never."""
     for i in range(len(x) - AHEAD):
-        for j in range(i + SHORTEST_LAP, min(i + LONGEST_LAP, len(x) - AHEAD)):
-            here = (x[i] - x[j]) ** 2 + (y[i] - y[j]) ** 2
-            if here <= radius**2:
-                ahead = (x[i + AHEAD] - x[j + AHEAD]) ** 2 + (y[i + AHEAD] - y[j + AHEAD]) ** 2
-                if ahead <= radius**2:
-                    far = (i + j) // 2  # jitter comes back too, but has been nowhere
-                    been = (x[i] - x[far]) ** 2 + (y[i] - y[far]) ** 2 > (2 * radius) ** 2
-                    lags[i] = j - i if been else 0
-                    break
+        j = i + SHORTEST_LAP
+        while j < min(i + LONGEST_LAP, len(x) - AHEAD):
+            away = max(apart(x, y, i, j), apart(x, y, i + AHEAD, j + AHEAD))
+            if away <= radius:
+                # Jitter comes back too, but has been nowhere.
+                lags[i] = j - i if apart(x, y, i, (i + j) // 2) > 2 * radius else 0
+                break
+            j += max(int(SAME * (away / radius - 1)), 1)

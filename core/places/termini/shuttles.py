@@ -1,14 +1,12 @@
 """The places where logs keep turning back, and each visit to one."""
 
-import math
-
 import numpy as np
 from scipy.spatial import KDTree
 
 from ...arrays import Bools, Floats, Ints
-from ...jit import inlined, kernel
+from ...jit import kernel
 from ...progress import Progress
-from .courses import ACROSS, PAUSE, Courses
+from .courses import ACROSS, PAUSE, Courses, apart
 
 ARM = ACROSS // 4  # points before and after, that show a turn
 FOLDED = 0.45  # of the way between them, within which the two arms of a turn lie
@@ -38,11 +36,6 @@ def at_turns(courses: Courses, progress: Progress) -> Ints:
     return _visits(courses, turns, strays, ends, _shuttling(courses, turns[ends])[course])
 
 
-@inlined
-def _apart(x: Floats, y: Floats, a: int, b: int) -> float:
-    return math.sqrt((x[a] - x[b]) ** 2 + (y[a] - y[b]) ** 2)
-
-
 @kernel
 def _openness(x: Floats, y: Floats, offsets: Ints, openness: Floats) -> None:
     """1 where a course runs straight on, and 0 where it comes back exactly as it went."""
@@ -50,13 +43,13 @@ def _openness(x: Floats, y: Floats, offsets: Ints, openness: Floats) -> None:
         first, end = offsets[course], offsets[course + 1]
         spacing = 0.0
         for i in range(first + 1, end):
-            spacing = max(spacing, _apart(x, y, i - 1, i))
+            spacing = max(spacing, apart(x, y, i - 1, i))
         for i in range(first + ARM, end - ARM):
-            apart = way = 0.0
+            between = way = 0.0
             for arm in range(ARM // 4, ARM + 1, 2):
-                apart += _apart(x, y, i - arm, i + arm)
+                between += apart(x, y, i - arm, i + arm)
                 way += 2 * arm * spacing
-            openness[i] = apart / way
+            openness[i] = between / way
 
 
 @kernel
@@ -83,19 +76,19 @@ def _strays(x: Floats, y: Floats, offsets: Ints, turns: Ints, of: Ints, strays: 
         before = turns[k - 1] if k and of[k - 1] == of[k] else first
         after = turns[k + 1] if k + 1 < len(turns) and of[k + 1] == of[k] else last
         run = min(max(turn - before, after - turn, SHORTEST_RUN), turn - first, last - turn)
-        apart = way = 0.0
+        between = way = 0.0
         for tenths in range(4, 9):
             out = run * tenths // 10
             nearest = np.inf
             for back in range(out * 4 // 5, out * 5 // 4 + 1):
                 there, here = (
-                    _apart(x, y, turn - out, turn + back),
-                    _apart(x, y, turn + out, turn - back),
+                    apart(x, y, turn - out, turn + back),
+                    apart(x, y, turn + out, turn - back),
                 )
                 nearest = min(nearest, there, here)
-            apart += nearest
-            way += (_apart(x, y, turn - out, turn) + _apart(x, y, turn + out, turn)) / 2
-        strays[k] = apart / way
+            between += nearest
+            way += (apart(x, y, turn - out, turn) + apart(x, y, turn + out, turn)) / 2
+        strays[k] = between / way
 
 
 def _shuttling(courses: Courses, ends: Ints) -> Bools:

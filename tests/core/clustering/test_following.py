@@ -13,6 +13,7 @@ from trajlab.core.clustering.methods.dbscan import dbscan
 from trajlab.core.clustering.routes.automatic import cluster_routes
 from trajlab.core.errors import InputError
 from trajlab.core.model.tracks import Tracks
+from trajlab.core.simulation.city import simulate_short_trips
 from trajlab.core.simulation.fleet import simulate_buses, simulate_taxis, truncated
 from trajlab.core.workflows.find_routes import find_routes
 
@@ -114,6 +115,13 @@ def test_taxis_follow_the_routes_that_they_are_given():
     assert known.share_along(result) >= 0.95
 
 
+def test_a_crowd_of_one_offs_makes_few_routes_and_joins_few():
+    simulation = simulate_short_trips(1500, 12, points=12, one_offs=0.7, extent=2000)
+    result = cluster_routes(simulation.tracks)
+    assert 12 <= len(result.routes) <= 20
+    assert np.mean(result.labels[simulation.route < 0] > 0) < 0.055
+
+
 def test_half_of_the_trips_cut_short():
     trips = truncated(simulate_buses(12, 4, runs=12).trips, 0.5)
     trips = trips.with_columns(truth=trips.table["route"] + 1)
@@ -135,6 +143,13 @@ def test_sparse_fixes_together_find_the_corners():
     sparse = dense.keep(((place + 2 * dense.owner) % 41 == 0) | (place % 500 == 0))
     assert farthest_from(stairs, cluster_routes(sparse).routes) < 60
     assert farthest_from(stairs, dbscan(sparse).routes) > 120
+
+
+def test_where_only_one_trip_was_recorded_the_line_follows_it():
+    bend = [(0, 0), (3000, 0), (3000, 300), (3300, 300), (3300, 0), (6000, 0)]
+    tracks = scene((bend, 4), points=331)
+    silent = (tracks.owner > 0) & (np.abs(tracks.x - 3150) < 200)
+    assert farthest_from(bend, cluster_routes(tracks.keep(~silent), min_size=2).routes) < 60
 
 
 def test_the_line_has_the_typical_trips_times():

@@ -96,6 +96,11 @@ def test_laps_without_a_rest_are_cut_at_one_place_for_all():
     assert set(cut_at(log(RING * 5), log(RING[2:] + RING * 3), within=250)) == {RING[0]}
 
 
+def test_a_far_depot_does_not_hide_a_small_loop():
+    depot = (-15_000, 0)
+    assert cut_at(log([depot, *RING * 15, RING[0], depot], [RING[2]]), within=250) == [RING[2]] * 15
+
+
 def test_one_lap_and_a_bit_stays_whole():
     assert cut_at(log(RING + RING[:2])) == []
 
