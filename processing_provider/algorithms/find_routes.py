@@ -16,11 +16,12 @@ DETOURS = sink(
     "Detours",
     "Each stretch where a trip leaves its route, with its length and how far away it gets.",
     ticked=False,
+    level=3,
 )
 
 
 def write_detours(job: "Job", result: "Result") -> None:
-    from ..maps.detours import detours
+    from ..maps.routes.detours import detours
 
     job.write("DETOURS", lambda _: result.features("detours"), detours())
 

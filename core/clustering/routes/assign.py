@@ -90,7 +90,8 @@ def assign(
     limits = _limits(routes, reach, comparison, max_distance, progress)
 
     trips = np.arange(len(tracks), dtype=np.int64)
-    both = replace(both, region=_kept_apart(both.region, tracks, routes, progress))
+    if (grouped_by := _group_field(routes)) is not None:
+        both = replace(both, region=_kept_apart(both.region, tracks, routes, grouped_by, progress))
     lines = both.take(len(tracks) + np.arange(len(routes)))
     lines = replace(lines, table=pd.DataFrame({CLUSTER_FIELD: names}))
     placed = replace(both.take(trips), row=tracks.row)
@@ -104,7 +105,7 @@ def assign(
     )
     closest = closest - len(tracks)
     alike = distances <= limits[closest]
-    if "group_field" in routes.table:
+    if grouped_by is not None:
         alike &= lines.region[closest] == placed.region[:, None]
     trip = np.flatnonzero(alike.any(axis=1))
     line = closest[trip, alike[trip].argmax(axis=1)]
@@ -174,20 +175,25 @@ def _with_stored(options: Any, stored: Comparison | None, progress: Progress) ->
     return {**options, **kept}
 
 
-def _kept_apart(region: Ints, tracks: Tracks, routes: Tracks, progress: Progress) -> Ints:
+def _group_field(routes: Tracks) -> str | None:
+    # The second name is a Shapefile's.
+    fields = routes.table.filter(["group_field", "group_fiel"]).melt()["value"].dropna().unique()
+    return str(fields[0]) if len(fields) == 1 else None
+
+
+def _kept_apart(
+    region: Ints, tracks: Tracks, routes: Tracks, field: str, progress: Progress
+) -> Ints:
     """The regions of the trips and the routes, divided by the field that grouped the routes."""
-    fields = routes.table.get("group_field", pd.Series(dtype=str)).dropna().unique()
-    if len(fields) != 1:
-        return region
     try:
-        sides = [groups(side, fields[0]) for side in (tracks, routes)]
+        sides = [groups(side, field) for side in (tracks, routes)]
     except InputError:
         progress.warn(
-            f"The routes were found apart for each '{fields[0]}', but that field is missing. "
+            f"The routes were found apart for each '{field}', but that field is missing. "
             "Any trip may get any route."
         )
         return region
-    values = [names[fields[0]].convert_dtypes().astype("string").take(of) for of, names in sides]
+    values = [names[field].convert_dtypes().astype("string").take(of) for of, names in sides]
     group, names = pd.factorize(pd.concat(values), use_na_sentinel=False)
     return region * len(names) + group
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats, Ints
+from ...arrays import Bools, Floats, Ints
 from ...io.given import TracksLike, as_tracks
 from ...keywords import Unpack, takes
 from ...model.groups import groups
@@ -76,11 +76,10 @@ def cluster_routes(
     curve = k_distances(compared, int(min_size), progress.part(0.8, 0.83))
     result = summarise(compared, labels, {"min_size": min_size}, progress.part(0.83, 0.95), whole)
 
-    way = np.zeros(len(ways), np.int64)
+    way = np.zeros(len(ways), np.int64)  # of each route, now that they are numbered by size
     way[result.labels[compared.order[own.trip]] - 1] = own.line
-    widths = route_widths(ways.lines, ways.usual(own.gap), ways.usual(follower.steps[own.trip]))[
-        way
-    ]
+    scatter, steps = ways.usual(own.gap), ways.usual(follower.steps[own.trip])
+    widths = route_widths(ways.lines, scatter, steps)[way]
     routes = _along(ways.lines.take(way), result.routes).with_columns(
         whole_trips=pd.array(ways.count(own.coverage >= WHOLE)[way], "Int64"), width_m=widths
     )
@@ -150,7 +149,7 @@ def _with_group(routes: Tracks, values: pd.DataFrame) -> Tracks:
     return routes.with_columns(group_field=pd.array([field] * len(routes), "string"))
 
 
-def _reported(result: Clustering, whole: np.ndarray, progress: Progress) -> Clustering:
+def _reported(result: Clustering, whole: Bools, progress: Progress) -> Clustering:
     table = result.tracks.table
     if not len(result.routes):
         progress.warn(

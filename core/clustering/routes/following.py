@@ -21,7 +21,7 @@ AT_FIXES = 0.2  # steps, by which a line through several trips' sparse fixes may
 # Shares of a line's extent. A street's width is too much for a short walk, or in a hall.
 WIDEST, WIDEST_FOR_NEWCOMERS = 1 / 3, 0.15
 ALONG = 0.8  # of its own length, for a trip to follow a line
-DOUBT = 0.1
+DOUBT = 0.1  # either side of that, within which it is a close call
 LEAP = 4  # mean steps, beyond which a step is a silence or leads to a wild fix
 WHOLE = 0.8  # of the line's length, for a trip to have made the whole of it
 SCRAP = 0.5  # of a route's usual trip

@@ -22,7 +22,7 @@ MOST_VOTERS, MOST_VOTES = 25, 2_000  # trips that draw a line, and fixes of each
 GUIDE_FIXES = 200
 VOTING = 2 / 3  # of a trip that must follow a guide, whose own faults may cost it the rest
 ROUNDS = 5  # ways that are sought in one group
-SAME_END = 0.05  # of a way's length
+SAME_END, END_STEPS = 0.05, 1.5  # of a way's length, or steps between a trip's fixes
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Ways:
     def alone(cls, trips: Ints, follower: Follower) -> "Ways":
         """Each of these trips as a way of its own."""
         lines, ones = follower.fixes.take(trips), np.ones(len(trips))
-        own = Fits(trips, np.arange(len(trips)), ones, ones, 0 * ones, 0 * ones, lines.lengths())
+        own = Fits(trips, np.arange(len(trips)), ones, ones, 0 * ones)
         return cls(lines, own, 0 * ones)
 
     def __len__(self) -> int:
@@ -91,7 +91,7 @@ class Ways:
         None do if most do not: ends that are strewn along a line are where recordings broke off.
         """
         own, length = self.own, self.index.lengths[self.own.line]
-        slack = np.maximum(SAME_END * length, 1.5 * follower.steps[own.trip])
+        slack = np.maximum(SAME_END * length, END_STEPS * follower.steps[own.trip])
         slack = np.maximum(slack, self.widths[own.line])
         ends, line_ends = _ends(follower.fixes)[own.trip], _ends(self.lines)[own.line]
         apart = np.minimum(

@@ -19,8 +19,7 @@ class Fits:
     """A row a pair of a `trip` and a `line`.
 
     `share` is how much of the trip's length follows the line, and `coverage` how much of the line's
-    it follows, both 0 to 1. `gap` is their mean distance there. `start` and `end` are the least and
-    the greatest place reached on the line.
+    it follows, both 0 to 1. `gap` is their mean distance there.
     """
 
     trip: Ints
@@ -28,8 +27,6 @@ class Fits:
     share: Floats
     coverage: Floats
     gap: Floats
-    start: Floats
-    end: Floats
 
     @classmethod
     def joined(cls, *parts: "Fits") -> "Fits":
@@ -49,7 +46,7 @@ def fit(
     progress: Progress = UNWATCHED,
 ) -> Fits:
     """The arguments are those of `match`."""
-    steps, figures = tracks.steps(), np.zeros((len(trip), 5))
+    steps, figures = tracks.steps(), np.zeros((len(trip), 3))
     for some, matched in match(
         tracks, lines, trip, line, tolerance, directed=directed, progress=progress
     ):
@@ -77,7 +74,6 @@ def _sum_up(
         lap = lines.laps[line[pair]]
         scale = STATIONS / max(lap, length)
         travelled = followed = aside = 0.0
-        start, end = length, 0.0
         passed[:] = False
         for i in range(offsets[pair] + 1, offsets[pair + 1]):
             travelled += steps[i]
@@ -91,12 +87,10 @@ def _sum_up(
             high = low + abs(advance[i])
             if not lap:
                 low, high = max(low, 0.0), min(high, length)
-            start, end = min(start, low), max(end, high)
             for station in range(round(low * scale), round(high * scale)):
                 passed[station % STATIONS] = True
         if followed:
             figures[pair, 0], figures[pair, 2] = followed / travelled, aside / followed
-            figures[pair, 3], figures[pair, 4] = start, end
             for station in range(STATIONS):
                 figures[pair, 1] += passed[station]
             figures[pair, 1] /= STATIONS

@@ -3,8 +3,8 @@
 from qgis.core import QgsLineSymbol, QgsSingleSymbolRenderer, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
 
-from .styles import draw_in_order, style
-from .symbols import line
+from ..styles import draw_in_order, style
+from ..symbols import line
 
 CASING, DASHES = "#222222", "#ffdd33"
 
