@@ -13,10 +13,6 @@ CORNER_CUT = 0.3  # how far a track may stray from the true path, in steps betwe
 LEAST_SIZE = 1e-6
 
 
-def is_sum(comparison: Comparison) -> bool:
-    return measure_of(comparison).is_sum
-
-
 def worded(distance: float, comparison: Comparison) -> str:
     """A distance for a sentence."""
     measure = measure_of(comparison)

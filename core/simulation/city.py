@@ -79,7 +79,7 @@ def simulate_city(
     Routes take `modes` in turn. Each trip draws one of `intervals` (seconds between fixes) and of
     `noise` (metres on each axis, of whose variance `drift` changes slowly). `one_offs` and `gaps`
     are shares of the trips, `spikes` of the fixes; `stops` is the mean a trip, at most 4. `scale`
-    stretches the city, for long journeys.
+    stretches the city, for long journeys. The same `seed` gives the same trips.
     """
     rng = np.random.default_rng(seed)
     route = _choose_routes(rng, trips, routes, one_offs)
@@ -129,6 +129,7 @@ def simulate_short_trips(
     """Very many drives of about `points` fixes, noisy but without faults.
 
     They are 2 to 6 km long, or shorter if the square of `extent` metres that holds them is small.
+    `seed`, `one_offs` and `noise` are as in `simulate_city`.
     """
     rng = np.random.default_rng(seed)
     route = _choose_routes(rng, count, routes, one_offs)
