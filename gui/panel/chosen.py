@@ -62,11 +62,4 @@ class Chosen(QWidget):
         except TrajLabError as error:
             session.activity.say("That did not work.", str(error))
             return
-
-        def restyle() -> None:
-            if session.result == result and session.contents is not None:
-                with result.legend_kept():
-                    looks.restyle(result, session.contents)
-
-        session.once_read(restyle)
-        session.read()
+        session.restyle(saves=True)

@@ -54,7 +54,8 @@ class RoutesPanel(QgsDockWidget):
         self.cards.picked.connect(self._isolate)
         session.resultsChanged.connect(self._list_results)
         session.contentsChanged.connect(self._list_cards)
-        session.cardChanged.connect(lambda: self.cards.mark(session.card))
+        session.cardChanged.connect(self._follow_card)
+        self.closed.connect(lambda: session.choose(None))
         for signal in (
             self.start.changed,
             self.activity.busyChanged,
@@ -137,6 +138,11 @@ class RoutesPanel(QgsDockWidget):
         self.cards.cards.show(self.session.contents, self.order.currentText())
         self.cards.mark(self.session.card)
 
+    def _follow_card(self) -> None:
+        self.cards.mark(self.session.card)
+        if self.session.card is not None and self.flows.isChecked():
+            self._show_flows(None)
+
     def _open(self, index: int) -> None:
         self.activity.say("")
         self.session.open(self.session.results[index])
@@ -146,7 +152,6 @@ class RoutesPanel(QgsDockWidget):
         card, result = self.cards.cards.cards[index.row()], self.session.result
         if result is None:
             return
-        self._show_flows(None)
         self.session.choose(card)
         is_on_it = QgsExpression.createFieldEqualityExpression("cluster_id", card.entry.cluster_id)
         request = QgsFeatureRequest().setFilterExpression(is_on_it).setLimit(1)

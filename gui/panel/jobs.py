@@ -21,7 +21,6 @@ from qgis.core import (
 )
 
 from ...processing_provider.maps.desktop import unmarked
-from ...processing_provider.maps.details import describe_fields
 from ...processing_provider.running.recipe import Recipe
 from .results import ANSWERS, Result, answer_of, set_shown
 from .session import Session
@@ -90,10 +89,9 @@ class Jobs:
                 options = QgsDataProvider.ProviderOptions()
                 layer.removeSelection()
                 with result.legend_kept():
-                    layer.setDataSource(uris[name], layer.name(), "ogr", options, True)
-                describe_fields(layer)
+                    layer.setDataSource(uris[name], layer.name(), "ogr", options)
                 after.attach_to(layer)
-            self._session.read()
+            self._session.restyle(saves=False)
 
         known = levels.get(level, {})
         if all(_file_of(known.get(name, "")).is_file() for name in outputs):

@@ -5,6 +5,7 @@ from qgis.core import (
     QgsFeatureRenderer,
     QgsFeatureRequest,
     QgsField,
+    QgsMapLayerStyle,
     QgsReadWriteContext,
     QgsRuleBasedRenderer,
     QgsVectorLayer,
@@ -72,22 +73,25 @@ def store(routes: QgsVectorLayer, cluster_id: RouteId, field: str, text: str) ->
         raise TrajLabError(f"{routes.name()} cannot be changed. Save it as a GeoPackage first.")
 
 
-def restyle(result: Result, contents: Contents) -> None:
-    """On the map and in a GeoPackage, which then opens as it looks now."""
-    show_all(result)
+def restyle(result: Result, contents: Contents, *, saves: bool) -> None:
+    """Makes the usual style anew, for `show_all`. Saved in a GeoPackage, it opens so next time."""
     for layer, style in (
         (result.routes, styles.routes(contents.legend, contents.layout)),
         (result.trips, styles.trips_by_route(contents.legend)),
     ):
         if layer is None:
             continue
-        style(layer)
+        # A twin has no legend to redraw, and no properties that name the user's files.
+        options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+        twin, usual = (
+            QgsVectorLayer(layer.source(), "", layer.providerType(), options),
+            QgsMapLayerStyle(),
+        )
+        style(twin)
+        describe_fields(twin)
         describe_fields(layer)
-        layer.triggerRepaint()
-        if (place := place_of_layer(layer)) and place.format.is_database:
-            # Not the layer itself, whose properties name the user's files.
-            options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-            bare = QgsVectorLayer(layer.source(), "", "ogr", options)
-            style(bare)
-            describe_fields(bare)
-            save_style(bare, place.path, place.path, [], [], print)
+        usual.readFromLayer(twin)
+        layer.styleManager().removeStyle(USUAL)
+        layer.styleManager().addStyle(USUAL, usual)
+        if saves and (place := place_of_layer(layer)) and place.format.is_database:
+            save_style(twin, place.path, place.path, [], [], print)

@@ -9,6 +9,7 @@ from qgis.PyQt.QtWidgets import QFileDialog, QMenu, QWidget
 from ...core.errors import TrajLabError
 from ...core.progress import Progress
 from ...processing_provider.running.recipe import Recipe
+from .results import answer_of, is_shown
 from .session import Session
 from .snapshot import snapshot_of
 from .start import file_stem
@@ -48,13 +49,16 @@ class SaveMenu(QMenu):
         self._session.activity.work("Making the report", save, f"Saved {path.name}")
 
     def _save_picture(self) -> None:
-        from ...processing_provider.maps.picture import write_picture
+        from ...processing_provider.maps.legend import Key
+        from ...processing_provider.maps.picture import LayerKey, write_picture
 
         path = self._ask("routes", "PNG (*.png);;JPEG (*.jpg);;PDF (*.pdf)")
         contents, card, canvas = self._session.contents, self._session.card, self._session.canvas
-        if path is None or contents is None:
+        if path is None or contents is None or (result := self._session.result) is None:
             return
-        key = contents.legend if card is None else contents.legend.only(card.entry)
+        key: Key = contents.legend if card is None else contents.legend.only(card.entry)
+        if (flows := answer_of(result, "flows")) is not None and is_shown(flows):
+            key = LayerKey(flows)
         view = QgsReferencedRectangle(canvas.extent(), canvas.mapSettings().destinationCrs())
         layers, activity = canvas.layers()[::-1], self._session.activity
         credit = " ".join(filter(None, (each.serverProperties().attribution() for each in layers)))

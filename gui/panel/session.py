@@ -33,7 +33,7 @@ class Session(QObject):
         self.contents: Contents | None = None
         self.card: Card | None = None
         self.awaits_result = False  # of the panel's own run, to bring it forward
-        self._once_read: list[Callable[[], None]] = []
+        self._restyling: dict[str, bool] = {}
         self._reading = 0  # counts them, so that an earlier one that ends late is ignored
         self._finding, self._rereading = (self._delayed(slot) for slot in (self._find, self.read))
         project = QgsProject.instance()
@@ -49,7 +49,7 @@ class Session(QObject):
             layer.dataChanged.disconnect(self._rereading.start)
         for layer in self._layers(result):
             layer.dataChanged.connect(self._rereading.start)
-        self.result, self.contents = result, None
+        self.result, self.contents, self._restyling = result, None, {}
         self.resultsChanged.emit()
         self.contentsChanged.emit()
         self.read()
@@ -62,8 +62,10 @@ class Session(QObject):
             trips, routes = snapshot_of(result.trips), snapshot_of(result.routes)
             self.activity.read(lambda: _read(trips, routes), lambda read: self._use(reading, read))
 
-    def once_read(self, act: Callable[[], None]) -> None:
-        self._once_read.append(act)
+    def restyle(self, *, saves: bool) -> None:
+        """From the layers' contents, once they have been read again."""
+        self._restyling = {"saves": saves}
+        self.read()
 
     def choose(self, card: "Card | None") -> None:
         """Shows that route alone, or all of them."""
@@ -97,11 +99,13 @@ class Session(QObject):
         self.canvas.refresh()
 
     def _use(self, reading: int, contents: "Contents") -> None:
-        if reading != self._reading:
+        from . import looks
+
+        if reading != self._reading or self.result is None:
             return
-        self.contents, acts, self._once_read = contents, self._once_read, []
-        for act in acts:
-            act()
+        if self._restyling:
+            looks.restyle(self.result, contents, **self._restyling)
+        self.contents, self._restyling = contents, {}
         self.activity.conclude(contents.legend.heading)
         self.contentsChanged.emit()
         self.choose(self.card and contents.card(self.card.entry.cluster_id))
@@ -114,10 +118,8 @@ class Session(QObject):
         if is_settling():
             self._find_soon()
             return
-        known, self.results = (
-            [each.main for each in self.results],
-            results_in(QgsProject.instance()),
-        )
+        known = [each.main for each in self.results]
+        self.results = results_in(QgsProject.instance())
         if new := [result for result in self.results if result.main not in known]:
             self.open(new[0])
             if self.awaits_result:

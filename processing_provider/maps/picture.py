@@ -13,6 +13,7 @@ from qgis.core import (
     QgsPointXY,
     QgsProcessingFeedback,
     QgsReferencedRectangle,
+    QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSize, QSizeF, Qt
 from qgis.PyQt.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter, QPen
@@ -25,6 +26,18 @@ from .units import round_length
 MAP_WIDTH, PANEL_WIDTH, HEIGHT, MARGIN, ROW = 1400, 330, 1100, 22, 32
 DPI = 130
 INK = QColor("#222222")
+
+
+class LayerKey:
+    """The key of a layer of lines, from its own legend."""
+
+    def __init__(self, layer: QgsVectorLayer) -> None:
+        self.heading = layer.name()
+        self.rows = [
+            (each.symbol().color().name(), each.symbol().width(), each.label())
+            for each in layer.renderer().legendSymbolItems()
+            if each.symbol() and each.scaleMaxDenom() <= 0  # not those for close up
+        ]
 
 
 def write_picture(
@@ -98,7 +111,7 @@ def _draw_legend(painter: QPainter, key: Key) -> None:
         top = MARGIN + (index + 1.4) * ROW
         painter.setPen(QPen(QColor(colour), width_mm * DPI / 25.4, cap=Qt.PenCapStyle.RoundCap))
         painter.drawLine(left + 4, round(top + ROW / 2), left + 40, round(top + ROW / 2))
-        _write(painter, QRectF(left + 58, top, PANEL_WIDTH, ROW), text)
+        _write(painter, QRectF(left + 58, top, PANEL_WIDTH - MARGIN - 62, ROW), text)
 
 
 def _draw_scale(painter: QPainter, settings: QgsMapSettings) -> None:
@@ -130,4 +143,5 @@ def _write(
     font.setBold(is_bold)
     painter.setFont(font)
     painter.setPen(INK)
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width()))
     painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter, text)

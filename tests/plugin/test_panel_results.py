@@ -80,7 +80,7 @@ def test_a_name_lasts_in_the_file_and_its_style(load, data, tmp_path):
     paths = [shutil.copy(data[name], tmp_path) for name in ("trips", "routes")]
     _, routes = map(load, paths)
     looks.store(routes, 2, OWN_NAME, "To work")
-    looks.restyle(*only_result())
+    looks.restyle(*only_result(), saves=True)
     trips = QgsVectorLayer(paths[0])
     assert trips.renderer().categories()[1].label().startswith("To work (")
     assert column(paths[1], OWN_NAME)[:2] == [None, "To work"]

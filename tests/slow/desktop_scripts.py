@@ -125,9 +125,8 @@ def models_in_the_designer():
     from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
 
     for name in ("cleanclusterevaluate", "matchnewtrips"):
-        actions(f"Open Model: {registry.algorithmById(f'trajlab:{name}').displayName()}")[
-            0
-        ].trigger()
+        title = registry.algorithmById(f"trajlab:{name}").displayName()
+        actions(f"Open Model: {title}")[0].trigger()
         yield pause(1)
         designer = shown("QgsModelDesignerDialog")
         designer.resize(1400, 900)

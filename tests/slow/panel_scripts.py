@@ -13,6 +13,7 @@ from desktop_play import (
     pause,
     project,
     shoot,
+    window,
 )
 from panel_user import (
     LEFT,
@@ -33,12 +34,14 @@ from panel_user import (
 )
 from qgis.core import Qgis, QgsDateTimeRange, QgsInterval, QgsVectorLayer
 from qgis.gui import QgsMapToolIdentify
-from qgis.PyQt.QtCore import QPoint, Qt
+from qgis.PyQt.QtCore import QPoint, QRect, Qt
 from qgis.PyQt.QtGui import QColor, QImage
 from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QDockWidget
 from qgis.utils import iface
 
 FOLDER = Path(os.environ["OUTCOME"]).parent
+SCREENSHOTS = Path(os.environ["SCREENSHOTS"])
 NAME = "Lamar's <b>line</b>"
 
 
@@ -98,6 +101,7 @@ def rename_and_recolour(panel):
             (panel.session.card.entry.name, panel.session.card.entry.colour) == (NAME, "#ff00aa")
         )
     )
+    yield pause(0.1)
     press(panel.show_all)
     yield pause(1)
     assert len(route_ids(result.routes)) == result.routes.featureCount()
@@ -120,11 +124,14 @@ def questions(panel):
             QgsMapToolIdentify.IdentifyMode.TopDownAll,
         )
         assert badge.featureId in [each.mFeature.id() for each in found], (badge.labelText, pixel)
+    yield pause(0.1)
     route = next(result.routes.getFeatures("cluster_id = 1"))
     click_map(pixel_on(result.routes, route, panel.session.contents.layout[1].badge_at))
     assert panel.session.card is not None and panel.cards.selectedIndexes()
     panel.order.setCurrentText("Most trips")
+    yield pause(0.1)
     press(panel.show_all)
+    yield pause(0.1)
     click_card(panel, 0)
     yield pause(0.5)
 
@@ -159,6 +166,8 @@ def levels_and_flows(panel):
         press(button)
         yield from settled(panel)
         counts.append(result.routes.featureCount())
+        labels = [each.label() for each in result.routes.renderer().legendSymbolItems()]
+        assert labels[0] == panel.session.contents.legend.entries[0].label
         assert layer_names() == names and said(panel).startswith(f"{counts[-1]} routes")
     assert counts[1] < counts[0] == counts[2] == counts[4] <= counts[3], counts
     assert NAME in [card.entry.name for card in panel.cards.model().cards]
@@ -166,6 +175,7 @@ def levels_and_flows(panel):
     yield from settled(panel)
     assert [layer.name() for layer in canvas.layers()] == ["Flows", "Basemap"]
     shoot("panel-austin-flows")
+    yield from save(panel, "picture", SCREENSHOTS / "panel-flows-picture.png")
     press(panel.flows)
     yield pause(0.5)
     assert canvas.layers()[:2] == [result.routes, result.trips]
@@ -175,12 +185,8 @@ def saving(panel):
     yield from save(panel, "report", FOLDER / "report.html")
     page = (FOLDER / "report.html").read_text(encoding="utf-8")
     assert page.count('class="card"') == panel.cards.model().rowCount() and "&lt;b&gt;line" in page
-    yield from save(
-        panel, "picture", Path(os.environ["SCREENSHOTS"]).with_name("panel-picture.png")
-    )
-    assert (
-        QImage(str(Path(os.environ["SCREENSHOTS"]).with_name("panel-picture.png"))).width() > 1000
-    )
+    yield from save(panel, "picture", SCREENSHOTS / "panel-picture.png")
+    assert QImage(str(SCREENSHOTS / "panel-picture.png")).width() > 1000
     click_card(panel, 0)
     yield from save(panel, "gpx", FOLDER / "route.gpx")
     (track,) = QgsVectorLayer(f"{FOLDER / 'route.gpx'}|layername=tracks").getFeatures()
@@ -217,6 +223,25 @@ def reopened(panel):
     assert NAME in [card.entry.name for card in panel.cards.model().cards]
 
 
+def for_the_manual(panel):
+    """The pictures in docs/images. The tiles here are no map, so they are left out."""
+    window.findChild(QDockWidget, "Browser").hide()
+    basemap = project.layerTreeRoot().children()[-1]
+    basemap.setItemVisibilityChecked(False)
+    panel.start.folder.lineEdit().setPlaceholderText("")
+    canvas.zoomByFactor(0.9)
+    yield pause(1)
+    top = canvas.mapTo(window, QPoint(0, 0)).y()
+    below_toolbars = QRect(0, top, window.width(), canvas.height())
+    for name in ("routes", "route"):
+        window.grab(below_toolbars).save(str(SCREENSHOTS / f"manual-{name}.png"))
+        click_card(panel, 0)
+        yield pause(1)
+    basemap.setItemVisibilityChecked(True)
+    press(panel.show_all)
+    yield pause(0.5)
+
+
 def austin():
     yield from install_the_zip()
     pulse, panel = Pulse(), open_panel()
@@ -224,6 +249,7 @@ def austin():
     shoot("panel-empty")
     for step in (
         first_result,
+        for_the_manual,
         cards_and_charts,
         rename_and_recolour,
         questions,

@@ -109,6 +109,7 @@ def save(panel, entry, path):
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
 
+    path.unlink(missing_ok=True)
     QTimer.singleShot(300, answer)
     panel.save.menu().aboutToShow.emit()
     getattr(panel.save.menu(), entry).trigger()

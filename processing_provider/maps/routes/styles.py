@@ -91,6 +91,7 @@ def _badges(entries: list[Entry], layout: Layout, layer: QgsVectorLayer) -> None
     badges = number_labels(layer, _by_route({each.cluster_id: each.badge for each in entries}))
     badges.isExpression = True
     badges.lineSettings().setAnchorClipping(QgsLabelLineSettings.AnchorClipping.UseEntireLine)
+    badges.lineSettings().setAnchorTextPoint(QgsLabelLineSettings.AnchorTextPoint.CenterOfText)
     places = {key: round(placing.badge_at, 3) for key, placing in layout.items()}
     colours = {entry.cluster_id: entry.colour for entry in entries}
     for name, expression in (
