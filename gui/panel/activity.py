@@ -73,6 +73,7 @@ class Activity(QWidget):
         self._threads = ThreadPoolExecutor(2, "trajlab-panel")
         self._feedback: Feedback | None = None
         self._warned = ""
+        self._readings: dict[object, object] = {}
         self._show_busy()
         self.say("")
 
@@ -134,12 +135,18 @@ class Activity(QWidget):
         self._submit(watched, ended)
 
     def read(self, make: Callable[[], Any], use: Callable[[Any], None]) -> None:
+        """Only the latest reading for each `use` counts: the layers may change under an older."""
+
         def ended(future: Future[Any]) -> None:
+            if self._readings.get(use) is not make:
+                return
+            del self._readings[use]
             try:
                 use(future.result())
             except TrajLabError as error:
                 self.say("This result cannot be read.", str(error))
 
+        self._readings[use] = make
         self._submit(make, ended)
 
     def begin(self, title: str) -> Feedback:

@@ -175,8 +175,7 @@ class Jobs:
             key: recipe.inputs[key] for key in recipe.inputs.keys() & settings - {"SCHEDULER"}
         }
         sources = [*inputs.get("FILES", ()), *filter(None, map(inputs.get, ("INPUT", "FOLDER")))]
-        is_there = (QgsProject.instance().mapLayer(x) or Path(x).exists() for x in sources)
-        if recipe.algorithm == "findroutes" and sources and all(is_there):
+        if recipe.algorithm == "findroutes" and sources and all(map(_is_there, sources)):
             return inputs
         first = next(iter(recipe.levels.values()), {}).get("OUTPUT", "")
         trips = first if _file_of(first).is_file() else result.outputs["OUTPUT"].id()
@@ -195,6 +194,12 @@ class Jobs:
             for name in TABLES
             if algorithm.parameterDefinition(name)
         }
+
+
+def _is_there(source: str) -> bool:
+    """A file, or a layer by its id. A temporary one comes back empty from a restart."""
+    layer = QgsProject.instance().mapLayer(source)
+    return Path(source).exists() if layer is None else layer.isValid() and layer.featureCount() != 0
 
 
 def _level_of(recipe: Recipe) -> str:

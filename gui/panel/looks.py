@@ -83,13 +83,11 @@ def restyle(result: Result, contents: Contents, *, saves: bool) -> None:
             continue
         # A twin has no legend to redraw, and no properties that name the user's files.
         options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-        twin, usual = (
-            QgsVectorLayer(layer.source(), "", layer.providerType(), options),
-            QgsMapLayerStyle(),
-        )
+        twin = QgsVectorLayer(layer.source(), "", layer.providerType(), options)
         style(twin)
         describe_fields(twin)
         describe_fields(layer)
+        usual = QgsMapLayerStyle()
         usual.readFromLayer(twin)
         layer.styleManager().removeStyle(USUAL)
         layer.styleManager().addStyle(USUAL, usual)

@@ -34,7 +34,6 @@ class Session(QObject):
         self.card: Card | None = None
         self.awaits_result = False  # of the panel's own run, to bring it forward
         self._restyling: dict[str, bool] = {}
-        self._reading = 0  # counts them, so that an earlier one that ends late is ignored
         self._finding, self._rereading = (self._delayed(slot) for slot in (self._find, self.read))
         project = QgsProject.instance()
         project.layersWillBeRemoved.connect(self._forget)
@@ -55,12 +54,10 @@ class Session(QObject):
         self.read()
 
     def read(self) -> None:
-        self._reading += 1
         self._rereading.stop()
         if (result := self.result) is not None:
-            reading = self._reading
             trips, routes = snapshot_of(result.trips), snapshot_of(result.routes)
-            self.activity.read(lambda: _read(trips, routes), lambda read: self._use(reading, read))
+            self.activity.read(lambda: _read(trips, routes), self._use)
 
     def restyle(self, *, saves: bool) -> None:
         """From the layers' contents, once they have been read again."""
@@ -98,10 +95,10 @@ class Session(QObject):
         self.canvas.setReferencedExtent(view)
         self.canvas.refresh()
 
-    def _use(self, reading: int, contents: "Contents") -> None:
+    def _use(self, contents: "Contents") -> None:
         from . import looks
 
-        if reading != self._reading or self.result is None:
+        if self.result is None:
             return
         if self._restyling:
             looks.restyle(self.result, contents, **self._restyling)
