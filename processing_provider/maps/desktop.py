@@ -120,17 +120,16 @@ def _is_in_sight(view: QgsReferencedRectangle) -> bool:
 
 def _gather(nodes: list[QgsLayerTreeLayer]) -> None:
     """In a new group above everything, wherever Processing has put them."""
-    root, first = QgsProject.instance().layerTreeRoot(), nodes[0].layer()
-    recipe, taken = Recipe.of(first), {group.name() for group in root.findGroups()}
-    title = recipe.model or recipe.title or first.name()
+    root, layers = QgsProject.instance().layerTreeRoot(), [node.layer() for node in nodes]
+    recipe, taken = Recipe.of(layers[0]), {group.name() for group in root.findGroups()}
+    title = recipe.model or recipe.title or layers[0].name()
     names = (title, *(f"{title} ({number})" for number in range(2, len(taken) + 2)))
     group = root.insertGroup(0, next(name for name in names if name not in taken))
-    for node in nodes:
-        layer = node.layer()
+    for node, layer in zip(nodes, layers, strict=True):
         group.insertChildNode(0, node.clone())
         node.parent().removeChildNode(node)
         group.children()[0].setExpanded(leads(layer) or len(nodes) == 1)
-    qgis.utils.iface.setActiveLayer(layer)
+    qgis.utils.iface.setActiveLayer(next(filter(leads, layers), layers[-1]))
 
 
 def _show_credit() -> None:

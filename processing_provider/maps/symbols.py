@@ -21,8 +21,18 @@ from qgis.PyQt.QtGui import QColor
 
 CASING_MM = 0.2
 ARROW_EVERY_MM = 35
-FARTHEST_SHIFT_M = 100  # on the ground: a block
+FARTHEST_MM = 1.8  # of a shift: QGIS's Identify finds a line within 2 mm of the click
+FARTHEST_M = 250  # of a shift on the ground
+FULL_SCALE = round(1000 * FARTHEST_M / FARTHEST_MM)  # on a smaller map, all shifts shrink
 MOST_SHIFTED = 2_000  # vertices
+# Qt takes half a minute, and cannot be stopped, to give width to a long line that keeps crossing
+# itself. A hairline takes it no time.
+IS_TANGLED = """num_points($geometry) * length($geometry)
+  > 200000 * (bounds_width($geometry) + bounds_height($geometry))"""
+# QGIS's own offset tears a jittery line and drops the parts of a loop that overlap. This one
+# smooths the line on the page, then moves each vertex sideways. The legend's icon, which has no
+# cluster_id, stays in place.
+SHIFTED = 2_000  # vertices
 # Qt takes half a minute, and cannot be stopped, to give width to a long line that keeps crossing
 # itself. A hairline takes it no time.
 IS_TANGLED = """num_points($geometry) * length($geometry)
@@ -91,7 +101,7 @@ def directed_line(colour: str, width: float, offset: float = 0) -> QgsLineSymbol
     layers = [_stroke("#ffffff", width + CASING_MM), _stroke(colour, width), arrows]
     expression = SHIFTED.format(
         offset=round(offset, 2),
-        full_scale=_full_scale(offset),
+        full_scale=FULL_SCALE,
         most=MOST_SHIFTED,
     )
     shifted = generated(expression, yielding(QgsLineSymbol(layers)))
@@ -101,7 +111,7 @@ def directed_line(colour: str, width: float, offset: float = 0) -> QgsLineSymbol
 
 def shift_at(offset: float, scale: float) -> float:
     """As `directed_line` draws it: less on a map so small that it would leave its street."""
-    return offset * min(1, _full_scale(offset) / scale)
+    return offset * min(1, FULL_SCALE / scale)
 
 
 def yielding(symbol: QgsSymbol) -> QgsSymbol:
@@ -173,10 +183,6 @@ def vary(
 ) -> QgsSymbolLayer:
     layer.setDataDefinedProperty(setting, QgsProperty.fromExpression(expression))
     return layer
-
-
-def _full_scale(offset: float) -> int:
-    return round(1000 * FARTHEST_SHIFT_M / max(abs(offset), 0.01))
 
 
 def _stroke(colour: str, width: float) -> QgsSimpleLineSymbolLayer:

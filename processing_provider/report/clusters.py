@@ -16,14 +16,13 @@ from ..maps.legend import STRONG, Legend, counted
 from ..maps.palette import NOISE, QUIET
 from ..maps.routes.cards import Card, cards_of
 from ..maps.routes.side_by_side import lay_out
-from .drawings import Sheet, hours_chart, times_chart
+from .drawings import PIXELS_A_MM, Sheet, hours_chart, times_chart
 from .page import Html, log_section, page, section, tag
 from .scores import scores_section
 
 MOST_ROUTES = 1_000
 NOISE_DRAWN = 500
 TRIPS_A_CARD = 15
-PIXELS_A_MM = 3.5
 PRIVACY = (
     "A map of someone's trips shows where they live and work. Before you share one, run "
     "“Hide private places” on the recordings."

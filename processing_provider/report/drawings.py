@@ -12,10 +12,11 @@ from ..maps import units
 from ..maps.framing import boxes_of, main_frame
 from ..maps.legend import Entry
 from ..maps.routes.cards import Times
-from ..maps.symbols import FARTHEST_SHIFT_M
+from ..maps.symbols import shift_at
 from .page import Html, tag
 
 MARGIN = 22  # pixels
+PIXELS_A_MM = 3.5
 MOST_DOTS = 300
 
 
@@ -43,7 +44,7 @@ class Sheet:
     ) -> None:
         """From a ring at its start to an arrow at its end, `offset` pixels to its right."""
         colour, pixels = entry.colour, self._pixels(tracks, track)
-        offset = math.copysign(min(abs(offset), FARTHEST_SHIFT_M / self._metres_a_pixel), offset)
+        offset = shift_at(offset, 1000 * PIXELS_A_MM * self._metres_a_pixel)
         if offset and len(pixels) > 1:
             legs = np.exp(1j * np.angle(np.diff(pixels @ [1, 1j])))
             along = (np.r_[legs[0], legs] + np.r_[legs, legs[-1]]) / 2

@@ -77,8 +77,8 @@ def test_a_named_route_is_strong_and_its_name_stays_text():
     assert np.ptp(columns) > 10 * PIXELS_A_MM  # the badge
 
 
-@pytest.mark.parametrize("metres", [100, 50_000])
-def test_routes_on_one_street_stay_within_a_click_and_a_block_of_it(metres):
+@pytest.mark.parametrize("metres", [100, 90_000])
+def test_routes_on_one_street_stay_within_a_click_of_it_and_near_it_on_the_ground(metres):
     north = [(0, -1e5), (0, 1e5)]
     layer, legend, _ = styled_routes([north[:: (-1) ** n] for n in range(6)])
     layer.setLabelsEnabled(False)
@@ -87,7 +87,7 @@ def test_routes_on_one_street_stay_within_a_click_and_a_block_of_it(metres):
     if metres == 100:
         assert all(len(each) for each in middles)
         assert max(abs(np.median(each) - SIZE / 2) for each in middles) < 2.3 * PIXELS_A_MM
-    else:  # 100 m is under a pixel, so only the widest line and its arrows show
+    else:  # 250 m is under a pixel, so only the widest line and its arrows show
         inked = (pixels_of(image) != 0xFFFFFF).sum(axis=1)
         assert np.median(inked) < 1.6 * PIXELS_A_MM
 

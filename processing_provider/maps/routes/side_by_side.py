@@ -11,9 +11,8 @@ from ....core.arrays import Floats
 from ....core.model.resampling import evenly_spaced
 from ....core.model.tracks import Tracks
 from ..legend import Legend, RouteId
-from ..symbols import CASING_MM
+from ..symbols import CASING_MM, FARTHEST_MM
 
-FARTHEST_MM = 1.8  # QGIS's Identify finds a line within 2 mm of the click
 STEPS = 120  # along each route
 NEAR = 2  # steps of the shorter route: nearer than this is the same street
 SHARED = 0.08  # of either route; more than a crossing has
