@@ -126,7 +126,7 @@ def test_values_that_no_longer_fit_their_line_are_left_out_with_a_word(varied):
 
 @pytest.mark.parametrize("writer", [line_features, vertex_features])
 def test_unknown_elevations_reproject_and_read_back_as_unknown(varied, tmp_path, writer):
-    from osgeo import gdal
+    gdal = pytest.importorskip("osgeo.gdal", reason="only QGIS brings it")
 
     features = writer(varied)
     moved = frames.features_to_geodataframe(features).to_crs(32632)
@@ -233,7 +233,7 @@ def test_a_layer_file_that_cannot_be_used_says_why(tracks, tmp_path):
 
 
 def test_curves_in_a_file_are_read_as_lines(tmp_path):
-    from osgeo import gdal
+    gdal = pytest.importorskip("osgeo.gdal", reason="only QGIS brings it")
 
     curve = write(tmp_path / "curve.csv", 'WKT,a\n"CIRCULARSTRING (0 0,100 100,200 0)",1\n')
     gdal.UseExceptions()
