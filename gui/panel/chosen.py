@@ -62,4 +62,4 @@ class Chosen(QWidget):
         except TrajLabError as error:
             session.activity.say("That did not work.", str(error))
             return
-        session.restyle(saves=True)
+        session.follow_edit()

@@ -1,6 +1,6 @@
 """The algorithms behind the panel's buttons, and where their layers go."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,12 @@ from qgis.core import (
     QgsDataSourceUri,
     QgsFeature,
     QgsGeometry,
+    QgsNullSymbolRenderer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
     QgsProject,
     QgsVectorLayer,
 )
@@ -39,10 +41,7 @@ class Jobs:
 
     def find_routes(self) -> None:
         def load(results: Parameters, context: QgsProcessingContext) -> None:
-            for uri, details in context.layersToLoadOnCompletion().items():
-                layers = context.temporaryLayerStore().mapLayers().values()
-                layer = context.takeResultLayer(next(x.id() for x in layers if x.source() == uri))
-                layer.setName(details.name)
+            for layer in _taken(context):
                 project.addMapLayer(layer)
             if recordings := project.layerTreeRoot().findLayer(inputs.get("INPUT", "")):
                 recordings.setItemVisibilityChecked(False)
@@ -88,10 +87,11 @@ class Jobs:
             for name, layer in outputs.items():
                 options = QgsDataProvider.ProviderOptions()
                 layer.removeSelection()
-                with result.legend_kept():
-                    layer.setDataSource(uris[name], layer.name(), "ogr", options)
+                if layer is not result.detours:  # or QGIS would rebuild the outdated style, slowly
+                    layer.setRenderer(QgsNullSymbolRenderer())
+                layer.setDataSource(uris[name], layer.name(), "ogr", options)
                 after.attach_to(layer)
-            self._session.restyle(saves=False)
+            self._session.read()  # which styles them anew
 
         known = levels.get(level, {})
         if all(_file_of(known.get(name, "")).is_file() for name in outputs):
@@ -147,10 +147,10 @@ class Jobs:
                 return
             layer = answer_of(result, name)
             # Where it wrote the file of the last answer, the run has reloaded that layer instead.
-            for layer_id in context.temporaryLayerStore().mapLayers():
+            for new in _taken(context):
                 if layer is not None:
                     project.removeMapLayer(layer)
-                layer = project.addMapLayer(unmarked(context.takeResultLayer(layer_id)), False)
+                layer = project.addMapLayer(unmarked(new), False)
                 layer.setCustomProperty(ANSWERS, owner)
                 result.group.insertLayer(0, layer)
             if layer is not None:
@@ -185,15 +185,20 @@ class Jobs:
         return {"INPUT": trips} | {key: kept[key] for key in kept.keys() & settings}
 
     def _loaded_outputs(self) -> Parameters:
-        path, algorithm = (
-            self._start.new_file(f"{self._start.name}-routes"),
-            _algorithm("findroutes"),
-        )
+        path = self._start.new_file(f"{self._start.name}-routes")
         return {
             name: QgsProcessingOutputLayerDefinition(_table(path, name), QgsProject.instance())
             for name in TABLES
-            if algorithm.parameterDefinition(name)
         }
+
+
+def _taken(context: QgsProcessingContext) -> Iterator[QgsVectorLayer]:
+    """The styled layers that a run has opened for loading."""
+    for uri, details in context.layersToLoadOnCompletion().items():
+        opened = QgsProcessingUtils.mapLayerFromString(uri, context, False)
+        if (layer := context.takeResultLayer(opened.id())) is not None:
+            layer.setName(details.name)
+            yield layer
 
 
 def _is_there(source: str) -> bool:
@@ -208,9 +213,8 @@ def _level_of(recipe: Recipe) -> str:
 
 def _stem(result: Result) -> str:
     name = Recipe.of(result.main).title.partition(": ")[2]
-    return name or (
-        _file_of(result.main.source()).stem if result.main.providerType() == "ogr" else "routes"
-    )
+    is_file = result.main.providerType() == "ogr"
+    return name or (_file_of(result.main.source()).stem if is_file else "routes")
 
 
 def _table(path: Path, name: str) -> str:

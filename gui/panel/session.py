@@ -33,7 +33,7 @@ class Session(QObject):
         self.contents: Contents | None = None
         self.card: Card | None = None
         self.awaits_result = False  # of the panel's own run, to bring it forward
-        self._restyling: dict[str, bool] = {}
+        self._was_edited = False
         self._finding, self._rereading = (self._delayed(slot) for slot in (self._find, self.read))
         project = QgsProject.instance()
         project.layersWillBeRemoved.connect(self._forget)
@@ -48,7 +48,7 @@ class Session(QObject):
             layer.dataChanged.disconnect(self._rereading.start)
         for layer in self._layers(result):
             layer.dataChanged.connect(self._rereading.start)
-        self.result, self.contents, self._restyling = result, None, {}
+        self.result, self.contents, self._was_edited = result, None, False
         self.resultsChanged.emit()
         self.contentsChanged.emit()
         self.read()
@@ -59,9 +59,9 @@ class Session(QObject):
             trips, routes = snapshot_of(result.trips), snapshot_of(result.routes)
             self.activity.read(lambda: _read(trips, routes), self._use)
 
-    def restyle(self, *, saves: bool) -> None:
-        """From the layers' contents, once they have been read again."""
-        self._restyling = {"saves": saves}
+    def follow_edit(self) -> None:
+        """Reads a route's new name or colour, then restyles the layers and their files."""
+        self._was_edited = True
         self.read()
 
     def choose(self, card: "Card | None") -> None:
@@ -100,9 +100,9 @@ class Session(QObject):
 
         if self.result is None:
             return
-        if self._restyling:
-            looks.restyle(self.result, contents, **self._restyling)
-        self.contents, self._restyling = contents, {}
+        if self._was_edited or self.result.main.renderer().type() == "nullSymbol":
+            looks.restyle(self.result, contents, saves=self._was_edited)
+        self.contents, self._was_edited = contents, False
         self.activity.conclude(contents.legend.heading)
         self.contentsChanged.emit()
         self.choose(self.card and contents.card(self.card.entry.cluster_id))

@@ -282,11 +282,13 @@ def gallery():
     yield from settled(panel)
     assert panel.session.result.routes.providerType() == "ogr"
     shoot("panel-chicago")
+    panel.start.folder.setFilePath(str(FOLDER / "O'Brien's café"))
     for name in ("phones", "legs", "runner"):
         yield from find_routes(panel, os.environ[name.upper()])
         assert project.layerTreeRoot().children()[0] is panel.session.result.group
         shoot(f"panel-{name}")
     assert canvas.extent().height() < 20_000
+    assert (FOLDER / "O'Brien's café" / "simulated-runner-routes.gpkg").is_file()
     click_card(panel, 0)
     yield pause(1)
     assert panel.charts.by_date.isVisible()
@@ -302,6 +304,9 @@ def gallery():
     press(panel.finer)
     yield from settled(panel)
     shoot("panel-released")
+    press(panel.flows)
+    yield from settled(panel)
+    assert [layer.name() for layer in canvas.layers()] == ["Flows"]
 
     project.clear()
     pulse = Pulse()
