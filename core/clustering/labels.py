@@ -1,8 +1,6 @@
 """Arithmetic on labels, and the seeded samples that keep large jobs small."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Ints
 
@@ -23,12 +21,6 @@ def members(labels: Ints, count: int = 0) -> list[Ints]:
     """The indices that carry each label from 0 up, in rising order; for at least `count` labels."""
     ends = np.cumsum(np.bincount(labels, minlength=count))
     return np.split(np.argsort(labels, kind="stable"), ends[:-1])
-
-
-def components(count: int, a: Ints, b: Ints) -> Ints:
-    """The group, from 0, of each of `count` things when every `a` is joined to its `b`."""
-    links = coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count))
-    return connected_components(links, directed=False)[1].astype(np.int64)
 
 
 def sample(indices: Ints, most: int) -> Ints:
