@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..heap import pop, push
 from ..jit import inlined, kernel
 from .graph import Graph
 from .grid import Grid, foot, nearest_lines
-from .heap import pop, push
 
 OFF = -1  # as an arc: off the roads
 PASSING = -1  # as a fix: an arc is entered between two fixes

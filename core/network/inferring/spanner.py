@@ -9,10 +9,10 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...blocks import slices
+from ...heap import pop, push
 from ...jit import kernel
 from ...progress import Progress
 from ..grid import Grid, bucket, cells, point_grid
-from ..heap import pop, push
 
 # A way round a corner is up to 1.41 times the step across it, and round two corners more.
 LONGER = 2.0

@@ -89,7 +89,7 @@ class Walk:
     def _blocks(self, chosen: Ints, wanted: int) -> Iterator[tuple[Block, float, Ints]]:
         measure, tree, reach = self.workers.measure, self.tree, self._reach()
         walk = compile_walk(type(measure).bound)
-        heap = np.empty((len(tree.tracks), 2), np.int64)
+        heap = np.empty((2, len(tree.tracks)), np.int64)
         room = min(wanted * len(chosen), wanted + CANDIDATES_A_STEP)
         first = 0
         while first < len(chosen):
@@ -97,7 +97,7 @@ class Walk:
             done, count = walk(
                 *(tree.boxes, tree.spans, self.groups, self._boxes, chosen[first:], self._homes),
                 *(reach, self._resume, self._floors, self._flags, measure.settings),
-                *(wanted, BOUNDS_A_STEP, heap, found),
+                *(wanted, BOUNDS_A_STEP, *heap, found),
             )
             asker, places = found[:, :count]
             if self.only:

@@ -7,34 +7,11 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...jit import inlined, kernel
+from ...heap import pop, push
+from ...jit import kernel
 from ..engine.recurrence import Settings
 from .boxes import Outlines, lower_bound
 from .rtree import END, END_CHILD, FIRST_CHILD, START
-
-
-@inlined
-def _push(heap: Ints, size: int, key: int, entry: int) -> int:
-    at = size
-    while at and heap[(at - 1) >> 1, 0] > key:
-        parent = (at - 1) >> 1
-        heap[at, 0], heap[at, 1] = heap[parent, 0], heap[parent, 1]
-        at = parent
-    heap[at, 0], heap[at, 1] = key, entry
-    return size + 1
-
-
-@inlined
-def _drop_top(heap: Ints, size: int) -> int:
-    last, at, below = size - 1, 0, 1
-    while below < last:
-        below += below + 1 < last and heap[below + 1, 0] < heap[below, 0]
-        if heap[below, 0] >= heap[last, 0]:
-            break
-        heap[at, 0], heap[at, 1] = heap[below, 0], heap[below, 1]
-        at, below = below, 2 * below + 1
-    heap[at, 0], heap[at, 1] = heap[last, 0], heap[last, 1]
-    return last
 
 
 @cache
@@ -62,11 +39,12 @@ def compile_walk(bound: Callable[..., float]) -> Any:
         settings: Settings,
         wanted: int,
         effort: int,
-        heap: Ints,
+        keys: Ints,
+        entries: Ints,
         found: Ints,
     ) -> tuple[int, int]:
         ranked, onward, views = flags
-        root, done, count = len(heap), 0, 0  # the heap has room for every track
+        root, done, count = len(keys), 0, 0  # the heap has room for every track
         while done < len(chosen) and count + wanted <= found.shape[1] and effort > 0:
             query = chosen[done]
             home, radius, full = homes[query], radii[query], count + wanted
@@ -88,12 +66,12 @@ def compile_walk(bound: Callable[..., float]) -> Any:
                             continue
                         # The bits of a float rise with it, and rounding down keeps it a bound.
                         bits = max(bits, int(np.float32(least * 0.999999).view(np.int32)))
-                    size = _push(heap, size, (bits << 32) + away, child)
+                    size = push(keys, entries, size, (bits << 32) + away, child)
                 if not size or count == full:
                     break
 
-                key, entry = heap[0, 0], heap[0, 1]
-                size = _drop_top(heap, size)
+                key, entry = keys[0], entries[0]
+                size = pop(keys, entries, size)
                 level, first, end = key >> 32, 0, 0
                 if entry < root and key <= resume[query]:
                     continue
@@ -110,7 +88,7 @@ def compile_walk(bound: Callable[..., float]) -> Any:
                     count += 1
                 else:
                     first, end = spans[entry, FIRST_CHILD], spans[entry, END_CHILD]
-            floors[query] = np.int32(heap[0, 0] >> 32).view(np.float32) if size else np.nan
+            floors[query] = np.int32(keys[0] >> 32).view(np.float32) if size else np.nan
             done += 1
         return done, count
 

@@ -8,7 +8,7 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
-from trajlab.core.network import heap
+from trajlab.core import heap
 from trajlab.core.network.graph import build_network
 from trajlab.core.network.grid import cover, nearest, segment_grid
 from trajlab.core.network.inferring import spanner

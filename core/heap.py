@@ -1,11 +1,11 @@
 """A binary heap in two arrays, for kernels. numba's `heapq` allocates, and is slower."""
 
-from ..arrays import Floats, Ints
-from ..jit import inlined
+from .arrays import Floats, Ints
+from .jit import inlined
 
 
 @inlined
-def push(keys: Floats, items: Ints, size: int, key: float, item: int) -> int:
+def push(keys: Floats | Ints, items: Ints, size: int, key: float, item: int) -> int:
     """Returns the new size. A full heap takes nothing."""
     if size == len(keys):
         return size
@@ -18,7 +18,7 @@ def push(keys: Floats, items: Ints, size: int, key: float, item: int) -> int:
 
 
 @inlined
-def pop(keys: Floats, items: Ints, size: int) -> int:
+def pop(keys: Floats | Ints, items: Ints, size: int) -> int:
     """Removes the least, which is at 0, and returns the new size."""
     size -= 1
     key, item, at = keys[size], items[size], 0
