@@ -69,8 +69,7 @@ def _options(layer: ogr.Layer, dataset: gdal.Dataset) -> list[str]:
         return ["-append", "-unsetFid"]
     if dataset.GetDriver().GetDescription() == "SQLite":
         return ["-overwrite", "-lco", "LAUNDER=NO"]
-    is_indexed = layer.TestCapability(ogr.OLCFastSpatialFilter)
-    return ["-overwrite", *([] if is_indexed else ["-lco", "SPATIAL_INDEX=NO"])]
+    return ["-overwrite"]
 
 
 def _make_way(dataset: gdal.Dataset, table: str, style: str) -> None:

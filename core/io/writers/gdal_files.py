@@ -15,8 +15,6 @@ from ...errors import InputError, TrajLabError
 from .fitting import GEOMETRY, Fitted
 from .formats import FORMATS, format_of
 
-# GDAL builds a spatial index on closing, in a step that cannot be cancelled.
-MOST_INDEXED = 500_000
 # GDAL reports each field of a Shapefile that it shortens or makes text, and pyogrio each M.
 warnings.filterwarnings("ignore", "Normalized|Field .* created as", RuntimeWarning, "pyogrio")
 warnings.filterwarnings("ignore", "Measured", UserWarning, "pyogrio")
@@ -52,9 +50,6 @@ def _write(
     first: Fitted, parts: Iterable[Fitted], path: Path, target: str | io.BytesIO, table: str
 ) -> None:
     form = format_of(path)
-    options = dict(form.options)
-    if form.driver == "GPKG" and len(first) > MOST_INDEXED:
-        options["SPATIAL_INDEX"] = "NO"
     stopped: list[BaseException] = []
     rows = 0
 
@@ -79,7 +74,7 @@ def _write(
             geometry_name=None if first.wkb is None else GEOMETRY,
             geometry_type=None if first.wkb is None else _gdal_type(first.geometry_type),
             crs=first.crs,
-            layer_options=options,
+            layer_options=dict(form.options),
         )
         if isinstance(target, str) and rows:
             _read_the_end(target, table if form.is_database else None, rows)
