@@ -52,7 +52,7 @@ def our_seconds(drive: Drive) -> Floats:
     build = partial(build_network, lines, drive.roads["oneway"].to_numpy())
 
     def matching(network: Network, trip: Lines, t: Floats) -> None:
-        for block in match(network, trip, t, noise_about(network, trip), threads=1):
+        for block in match(network, trip, t, noise_about(network, trip)):
             block.visits()
 
     seconds = [processor_time(build)]

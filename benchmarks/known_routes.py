@@ -5,7 +5,6 @@ import pandas as pd
 import shapely
 
 from ..core.cleaning.pipeline import clean
-from ..core.clustering.scale import extents
 from ..core.clustering.scores.agreement import agreement
 from ..core.io.files import read
 from ..core.model.polylines import INTERPOLATED
@@ -77,7 +76,7 @@ def share_along(found):
     if not len(trips):
         return np.nan
     fixes = np.bincount(trips.owner, trips.row != INTERPOLATED)
-    near = np.maximum(0.02 * extents(found.routes)[route], 0.3 * trips.lengths() / (fixes - 1))
+    near = np.maximum(0.02 * found.routes.extents()[route], 0.3 * trips.lengths() / (fixes - 1))
     lines = shapely.linestrings(found.routes.x, found.routes.y, indices=found.routes.owner)
     shapely.prepare(lines)
     even = resample(trips, spacing=trips.lengths() / 100)

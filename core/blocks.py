@@ -1,15 +1,23 @@
-"""Long work, a block at a time, so that it reports progress and can be cancelled."""
+"""Long work, a block at a time: on all cores, in little memory, with progress and Cancel."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from itertools import islice, pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from .arrays import Ints
+from .columns import stacked
+from .cores import cores, is_pooled, pool
 from .progress import UNWATCHED, Progress
 
 BLOCK_POINTS = 200_000
 SLICE = 1 << 16
+PATIENCE = 0.1  # seconds between reports
+
+Done = TypeVar("Done")
 
 
 def blocks(offsets: Ints, progress: Progress) -> Iterator[tuple[int, int]]:
@@ -26,3 +34,51 @@ def slices(count: int, progress: Progress = UNWATCHED, size: int = SLICE) -> Ite
     for start in range(0, count, size):
         progress(start / count)
         yield slice(start, min(start + size, count))
+
+
+def each_block(
+    offsets: Ints, work: Callable[[int, int], Done], progress: Progress = UNWATCHED
+) -> Iterator[Done]:
+    """`work(first, end)` for each of the `blocks`, in order, and at least once."""
+    if offsets[-1] <= BLOCK_POINTS or is_pooled():
+        progress(0.0)
+        return iter([work(0, len(offsets) - 1)])
+    return in_order(work, list(blocks(offsets, UNWATCHED)), progress)
+
+
+def by_blocks(
+    offsets: Ints, work: Callable[[int, int], Sequence[np.ndarray]], progress: Progress = UNWATCHED
+) -> list[np.ndarray]:
+    """The columns that `work(first, end)` would give for all the tracks at once."""
+    return stacked(each_block(offsets, work, progress))
+
+
+def by_slices(
+    count: int, work: Callable[[slice], Sequence[np.ndarray]], progress: Progress = UNWATCHED
+) -> list[np.ndarray]:
+    """The columns that `work` would give for all `count` points at once."""
+    bounds = np.append(np.arange(0, max(count, 1), BLOCK_POINTS, dtype=np.int64), count)
+    return by_blocks(bounds, lambda first, end: work(slice(bounds[first], bounds[end])), progress)
+
+
+def in_order(
+    work: Callable[..., Done], tasks: Sequence[Iterable[object]], progress: Progress
+) -> Iterator[Done]:
+    """`work(*task)` on the pool, a few tasks ahead. Cancel does not wait for those under way."""
+    if is_pooled():
+        yield from (work(*task) for task in tasks)
+        return
+    threads = cores()
+    coming = (pool(threads).submit(work, *task) for task in tasks)
+    ahead: deque[Future[Done]] = deque()
+    try:
+        for done in range(len(tasks)):
+            ahead.extend(islice(coming, 2 * threads - len(ahead)))
+            progress(done / len(tasks))
+            while not wait([ahead[0]], PATIENCE).done:
+                progress(done / len(tasks))
+            yield ahead.popleft().result()
+    finally:
+        for future in ahead:
+            future.cancel()
+    progress(1.0)

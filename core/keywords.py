@@ -14,6 +14,7 @@ from functools import wraps
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from .cores import limited_to
 from .errors import InputError
 
 if TYPE_CHECKING:
@@ -77,7 +78,9 @@ def takes(*settings: Any) -> Callable[[Function], Function]:
                 raise TypeError(f"{job}() has no setting {name!r}. It takes {taken}.")
             for kind in settings:
                 kind(**among(kind, keywords))
-            return function(*arguments, **keywords)
+            require_count("threads", keywords.get("threads"))
+            with limited_to(keywords.get("threads")):
+                return function(*arguments, **keywords)
 
         texts = {name: "{label}. {help}".format(**known[name].metadata) for name in known}
         texts["progress"] = PROGRESS

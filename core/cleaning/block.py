@@ -18,14 +18,16 @@ class Block(Polylines):
     """`mover` numbers the mover of each line: `MOST_MOVERS` numbers to each track of `raw`.
 
     `still` marks each point that was reached without leaving a stop, once stops are marked.
+    Once `stop[0]` is set nobody waits for the result, and a long kernel may give up.
     """
 
     still: Bools
     mover: Ints
     raw: Tracks
+    stop: Bools
 
     @classmethod
-    def of(cls, raw: Tracks, first: int, end: int) -> "Block":
+    def of(cls, raw: Tracks, first: int, end: int, stop: Bools) -> "Block":
         part = raw.part(first, end)
         # Read-only arrays would make every kernel compile a second time.
         columns: list[np.ndarray] = [
@@ -33,7 +35,7 @@ class Block(Polylines):
         ]
         x, y, t, z, row = columns
         mover = MOST_MOVERS * np.arange(first, end, dtype=np.int64)
-        return cls(x, y, t, z, row, part.offsets, np.zeros(len(x), bool), mover, raw)
+        return cls(x, y, t, z, row, part.offsets, np.zeros(len(x), bool), mover, raw, stop)
 
     @property
     def origin(self) -> Ints:
@@ -51,7 +53,7 @@ class Block(Polylines):
         return waits(self)
 
     def regroup(self, points: Ints | slice, offsets: Ints, mover: Ints) -> "Block":
-        return Block(*self.columns(points), offsets, self.still[points], mover, self.raw)
+        return Block(*self.columns(points), offsets, self.still[points], mover, self.raw, self.stop)
 
     def cut(self, starts: Bools) -> "Block":
         """With a new line beginning at each of these points."""
@@ -62,17 +64,3 @@ class Block(Polylines):
         firsts = np.flatnonzero(starts)
         mover = self.mover[run_of(self.offsets, firsts)]
         return self.regroup(slice(None), np.append(firsts, len(starts)), mover)
-
-    def at_points(self, values: np.ndarray) -> np.ndarray:
-        """A value a line, as a value a point."""
-        return np.repeat(values, self.counts)
-
-
-def extents(lines: Polylines) -> Floats:
-    """The diagonal of each line's bounding box."""
-    starts = lines.offsets[:-1]
-    width, height = (
-        np.maximum.reduceat(column, starts) - np.minimum.reduceat(column, starts)
-        for column in (lines.x, lines.y)
-    )
-    return np.hypot(width, height)

@@ -1,6 +1,7 @@
 """What the steps write down as they go."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,6 +26,10 @@ class Points(NamedTuple):
         x, y, t = (column[points] for column in (block.x, block.y, block.t))
         return cls(block.mover[run_of(block.offsets, points)], x, y, t, block.row[points])
 
+    @classmethod
+    def joined(cls, parts: Sequence["Points"]) -> "Points":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
 
 class Stops(NamedTuple):
     """`place` is each stop's most central fix."""
@@ -45,6 +50,14 @@ class Findings:
     added: int = 0
     notes: Counter[str] = field(default_factory=Counter)
     chosen: defaultdict[str, list[Floats]] = field(default_factory=lambda: defaultdict(list))
+
+    def absorb(self, other: "Findings") -> None:
+        """All but the removed points, which are too many to keep in lists."""
+        self.stops += other.stops
+        self.added += other.added
+        self.notes.update(other.notes)
+        for name, values in other.chosen.items():
+            self.chosen[name] += values
 
     def remove(self, block: Block, points: Bools, reason: str) -> Block:
         """The block without these points. It is the only way that a step drops any."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .block import Block, extents
+from .block import Block
 from .findings import Findings
 from .sampling import DENSE, intervals
 from .settings import Cleaning
@@ -25,7 +25,7 @@ def drop_repeats(block: Block, settings: Cleaning, found: Findings) -> Block:
 
 def drop_stationary(block: Block, settings: Cleaning, found: Findings) -> Block:
     """Tracks that only jitter about one place. One that travels stays, however small it is."""
-    starts, size = block.offsets[:-1], extents(block)
+    starts, size = block.offsets[:-1], block.extents()
     idle = block.timed & (size < PLACE / 2) & (block.counts >= FEWEST_TO_JUDGE)
     if idle.any():  # between sparse fixes there is time to creep
         dense = block.end_times - block.start_times <= DENSE * block.counts
@@ -46,7 +46,7 @@ def drop_scraps(block: Block, settings: Cleaning, found: Findings) -> Block:
     piece = seconds < SMALL_PART * (recordings.end_times - recordings.start_times)[own]
     if not piece.any():
         return block
-    nowhere = extents(block) < np.minimum(PLACE / 2, SMALL_PART * extents(recordings)[own])
+    nowhere = block.extents() < np.minimum(PLACE / 2, SMALL_PART * recordings.extents()[own])
     seen = (block.counts - 2) * np.minimum(block.interval, DENSE)
     moment = (seen < MIN_TIME) & (intervals(recordings)[own] <= DENSE)
     return found.remove(block, block.at_points(piece & (nowhere | moment)), "too short for a trip")

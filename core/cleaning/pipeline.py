@@ -1,12 +1,13 @@
 """The cleaning jobs, each a row of steps."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from ..blocks import blocks
+from ..blocks import each_block
+from ..columns import stacked
+from ..errors import Cancelled
 from ..io.given import TracksLike, as_tracks
 from ..keywords import Unpack, takes
 from ..model.combine import reground
@@ -23,6 +24,7 @@ from .fixes.repeated_times import make_times_rise
 from .fixes.spikes import drop_spikes
 from .jumps import cut_at_jumps
 from .leftovers import drop_repeats, drop_scraps, drop_stationary, drop_tiny
+from .removals import Removing
 from .result import Cleaned, assemble, joined
 from .settings import Cleaning, CleaningOptions
 from .split import checked_field, cut_at_termini, cut_trips, drop_between_trips, with_field
@@ -142,21 +144,32 @@ def _bad_fixes(tracks: Tracks) -> tuple[Step, ...]:
 def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Progress) -> Cleaned:
     """Take each block of tracks through all the steps while it is in the processor's cache."""
     settings = checked_field(tracks, settings, progress)
-    found = Findings()
-    parts = [Block.of(tracks, 0, 0)] if not len(tracks) else []
-    for first, end in blocks(tracks.offsets, progress.part(0, 0.8)):
-        part = Block.of(tracks, first, end)
-        start, size = tracks.offsets[first], len(part.x)
-        for done, step in enumerate(steps, 1):
-            if len(part):
-                part = step(part, settings, found)
-            progress(0.8 * (start + size * done / len(steps)) / len(tracks.x))
-        parts.append(part)
-    trips, mover = joined(tracks, parts)
+    found, removing, stop = Findings(), Removing(), np.zeros(1, bool)
+
+    def clean_block(first: int, end: int) -> tuple[Block, Findings]:
+        part, own = Block.of(tracks, first, end, stop), Findings()
+        for step in steps:
+            if stop[0]:
+                raise Cancelled
+            part = step(part, settings, own) if len(part) else part
+        return part, own
+
+    def pieces() -> Iterator[list[np.ndarray]]:
+        for part, own in each_block(tracks.offsets, clean_block, progress.part(0, 0.8)):
+            found.absorb(own)
+            removing.add(own.removed)
+            yield [part.mover, part.counts, *part.columns(slice(None))]
+
+    try:
+        mover, counts, *columns = stacked(pieces())
+    finally:
+        stop[0] = True
+    trips = joined(tracks, mover, counts, columns)
+    del columns
     trips = reground(trips, progress.part(0.8, 0.85))
     if settings.at_termini:
         trips, mover = cut_at_termini(trips, mover, found, progress.part(0.85, 1))
-    cleaned = assemble(tracks, with_field(trips, settings.split_field), mover, found)
+    cleaned = assemble(tracks, with_field(trips, settings.split_field), mover, found, removing)
     _report(tracks, cleaned, found, progress)
     progress(1.0)
     return cleaned
@@ -175,10 +188,7 @@ def _report(raw: Tracks, cleaned: Cleaned, found: Findings, progress: Progress) 
     for note, count in found.notes.items():
         if count:
             progress.info(f"{note}: {count:,}.")
-    reasons: Counter[str] = Counter()
-    for reason, points in found.removed:
-        reasons[reason] += len(points.row)
-    if reasons:
+    if reasons := cleaned.removals.counts:
         listed = "; ".join(f"{reason} {count:,}" for reason, count in reasons.most_common())
         progress.info(f"Points removed, by reason: {listed}.")
     progress.info(

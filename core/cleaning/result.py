@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, offsets_from
+from ..blocks import by_slices
 from ..io.write_features import place_features
 from ..model.datetimes import as_datetimes
 from ..model.polylines import INTERPOLATED, POINT_COLUMNS
 from ..model.tracks import Tracks
 from ..result import Layers, Result
-from .block import MOST_MOVERS, Block
+from .block import MOST_MOVERS
 from .findings import Findings, Points, Stops
+from .removals import Removals, Removing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,14 +30,18 @@ class Cleaned(Result):
 
     tracks: Tracks
     stops: pd.DataFrame
-    removed: pd.DataFrame
+    removals: Removals
     points_in: int
     points_added: int
     chosen: dict[str, float]
 
+    @cached_property
+    def removed(self) -> pd.DataFrame:
+        return self.removals.table(slice(None))
+
     @property
     def points_removed(self) -> int:
-        return len(self.removed)
+        return len(self.removals)
 
     @property
     def points_out(self) -> int:
@@ -51,24 +57,24 @@ class Cleaned(Result):
         return {
             "trajectories": self.tracks.as_lines,
             "stops": partial(place_features, self.stops, self.tracks.crs),
-            "removed": partial(place_features, self.removed, self.tracks.crs),
+            "removed": lambda: place_features(self.removed, self.tracks.crs),
         }
 
 
-def joined(raw: Tracks, parts: list[Block]) -> tuple[Tracks, Ints]:
-    """The blocks' lines, not yet named, and their `mover`. `parts` is emptied, to free memory."""
-    mover = np.concatenate([part.mover for part in parts])
-    offsets = offsets_from(np.concatenate([part.counts for part in parts]))
-    pieces = {name: [getattr(part, name) for part in parts] for name in POINT_COLUMNS}
-    parts.clear()
-    columns: dict[str, Any] = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
+def joined(raw: Tracks, mover: Ints, counts: Ints, columns: list[np.ndarray]) -> Tracks:
+    """The blocks' lines, not yet named."""
+    points: dict[str, Any] = dict(zip(POINT_COLUMNS, columns, strict=True))
     origin = mover // MOST_MOVERS
     whole = np.array_equal(origin, np.arange(len(raw)))
     table = raw.table if whole else raw.table.take(origin).reset_index(drop=True)
-    return replace(raw, **columns, offsets=offsets, table=table, region=raw.region[origin]), mover
+    return replace(
+        raw, **points, offsets=offsets_from(counts), table=table, region=raw.region[origin]
+    )
 
 
-def assemble(raw: Tracks, tracks: Tracks, mover: Ints, found: Findings) -> Cleaned:
+def assemble(
+    raw: Tracks, tracks: Tracks, mover: Ints, found: Findings, removing: Removing
+) -> Cleaned:
     tracks = _numbered(tracks, mover // MOST_MOVERS, raw)
     places = _Places(raw, tracks, mover)
     nothing = Points(mover[:0], raw.x[:0], raw.y[:0], raw.t[:0], raw.row[:0])
@@ -78,7 +84,7 @@ def assemble(raw: Tracks, tracks: Tracks, mover: Ints, found: Findings) -> Clean
         _stop_table(
             found.stops or [Stops(nothing, raw.t[:0], raw.t[:0], mover[:0], raw.x[:0])], places
         ),
-        _removed_table(found.removed or [("", nothing)], places),
+        _removals(removing, places),
         len(raw.x),
         found.added,
         {
@@ -120,20 +126,23 @@ class _Places:
         ids = self.tracks.table["trajectory_id"]
         return pd.concat((ids, self.raw.table["trajectory_id"])).array
 
-    def ids(self, mover: Ints, t: Floats) -> pd.api.extensions.ExtensionArray:
-        """The piece that had begun by then, or else the first; the input's id if none is left."""
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Complex numbers sort by their real part, then by their imaginary part."""
+        return self.mover + 1j * np.nan_to_num(self.tracks.start_times)
+
+    def pieces(self, mover: Ints, t: Floats) -> Ints:
+        """Among `names`: the piece that had begun by then, or else the first, or else the input."""
         first = np.searchsorted(self.mover, mover)
         end = np.searchsorted(self.mover, mover, side="right")
         piece = np.where(end > first, first, len(self.mover) + mover // MOST_MOVERS)
         several = np.flatnonzero(end - first > 1)
         if len(several):
-            # Complex numbers sort by their real part, then by their imaginary part.
-            starts = self.mover + 1j * np.nan_to_num(self.tracks.start_times)
             moments = mover[several] + 1j * np.nan_to_num(t[several])
             piece[several] = np.maximum(
-                np.searchsorted(starts, moments, "right") - 1, first[several]
+                np.searchsorted(self.starts, moments, "right") - 1, first[several]
             )
-        return self.names.take(piece)
+        return piece
 
     def coordinates(self, points: Points) -> dict[str, Floats]:
         mover, x, y, _, row = points
@@ -147,10 +156,10 @@ class _Places:
 
 def _stop_table(stops: list[Stops], places: _Places) -> pd.DataFrame:
     centres, *measures = zip(*stops, strict=True)
-    points = _concatenate(list(centres))
+    points = Points.joined(centres)
     start, end, count, radius = map(np.concatenate, measures)
     columns = {
-        "trajectory_id": places.ids(points.mover, start),
+        "trajectory_id": places.names.take(places.pieces(points.mover, start)),
         "start_time": as_datetimes(start),
         "end_time": as_datetimes(end),
         "duration_s": end - start,
@@ -160,17 +169,12 @@ def _stop_table(stops: list[Stops], places: _Places) -> pd.DataFrame:
     return pd.DataFrame(columns | places.coordinates(points), copy=False)
 
 
-def _removed_table(removed: list[tuple[str, Points]], places: _Places) -> pd.DataFrame:
-    points = _concatenate([part for _, part in removed])
-    reasons = pd.Index([reason for reason, _ in removed]).array
-    sizes = [len(part.row) for _, part in removed]
-    columns = {
-        "trajectory_id": places.ids(points.mover, points.t),
-        "time": as_datetimes(points.t),
-        "reason": reasons.take(np.repeat(np.arange(len(sizes)), sizes)),
-    }
-    return pd.DataFrame(columns | places.coordinates(points), copy=False)
+def _removals(removing: Removing, places: _Places) -> Removals:
+    points, reason = removing.whole()
 
+    def placed(run: slice) -> list[np.ndarray]:
+        some = Points._make(column[run] for column in points)
+        return [places.pieces(some.mover, some.t), *places.coordinates(some).values()]
 
-def _concatenate(parts: list[Points]) -> Points:
-    return Points(*map(np.concatenate, zip(*parts, strict=True)))
+    piece, x, y = by_slices(len(reason), placed)
+    return Removals(places.names, removing.counts, piece, points.t, reason, x, y)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import run_of
-from ..blocks import blocks
+from ..blocks import by_blocks, by_slices
 from ..io.given import TracksLike, as_tracks
 from ..model.jitter import without_jitter
 from ..model.polylines import INTERPOLATED
@@ -20,19 +20,25 @@ def smooth(tracks: TracksLike, *, progress: Progress = UNWATCHED) -> Tracks:
     without times do not move. `progress` gets the fraction done and the log's messages.
     """
     tracks = as_tracks(tracks, progress)
-    x, y, source = tracks.x.copy(), tracks.y.copy(), tracks.source
-    if source is not None:
-        source = replace(source, x=source.x.copy(), y=source.y.copy())
-    count, metres = 0, 0.0
-    for first, end in blocks(tracks.offsets, progress):
-        run = slice(tracks.offsets[first], tracks.offsets[end])
-        x[run], y[run] = without_jitter(tracks.part(first, end))
-        shifts = np.hypot(x[run] - tracks.x[run], y[run] - tracks.y[run])
-        moved = run.start + np.flatnonzero((shifts > 0) & (tracks.row[run] != INTERPOLATED))
-        count, metres = count + len(moved), metres + shifts[moved - run.start].sum()
+    source = given = tracks.source
+    if given is not None:
+        east, north = by_slices(
+            len(given.x), lambda run: (given.x[run].copy(), given.y[run].copy())
+        )
+        source = replace(given, x=east, y=north)
+
+    def smoothed(first: int, end: int) -> list[np.ndarray]:
+        part = tracks.part(first, end)
+        x, y = without_jitter(part) if len(part) else (part.x, part.y)
+        shifts = np.hypot(x - part.x, y - part.y)
+        moved = np.flatnonzero((shifts > 0) & (part.row != INTERPOLATED))
         if source is not None and len(moved):
-            rows, track = tracks.row[moved], run_of(tracks.offsets, moved)
+            rows, track = part.row[moved], first + run_of(part.offsets, moved)
             source.x[rows], source.y[rows] = tracks.to_crs(x[moved], y[moved], track)
+        return [x, y, shifts[moved]]
+
+    x, y, shifts = by_blocks(tracks.offsets, smoothed, progress)
+    count, metres = len(shifts), shifts.sum()
     if untimed := np.count_nonzero(~tracks.timed):
         progress.info(f"Trajectories without times, which smoothing needs: {untimed:,}.")
     progress.info(

@@ -9,6 +9,7 @@ from scipy.spatial.distance import squareform
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..model.polylines import Polylines
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
 from ..similarity.comparer import Comparer
@@ -113,8 +114,12 @@ def canonical_order(tracks: Tracks) -> Ints:
         column[ends] for ends in (firsts, lasts) for column in (tracks.x, tracks.y)
     ]
     keys.append(tracks.counts)
-    # Weighting by place in the track tells apart two orders of the same points.
-    place = np.arange(1, len(tracks.x) + 1) - np.repeat(firsts, tracks.counts)
-    keys += [np.add.reduceat(column * place, firsts) for column in (tracks.x, tracks.y, tracks.t)]
+    keys += tracks.by_parts(_weighted_sums)
     keys.append(tracks.ids.astype(str))
     return np.lexsort(keys[::-1])
+
+
+def _weighted_sums(lines: Polylines) -> list[Floats]:
+    """Weighting by place in the track tells apart two orders of the same points."""
+    place = np.arange(1, len(lines.x) + 1) - lines.at_points(lines.offsets[:-1])
+    return [lines.sums(column * place) for column in (lines.x, lines.y, lines.t)]

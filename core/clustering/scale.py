@@ -20,22 +20,12 @@ def worded(distance: float, comparison: Comparison) -> str:
     return digits if measure.is_sum or measure.is_share else f"{digits} m"
 
 
-def extents(tracks: Tracks) -> Floats:
-    """The diagonal of each track's box. Unlike its length, jitter and laps do not add to it."""
-    firsts = tracks.offsets[:-1]
-    width, height = (
-        np.maximum.reduceat(column, firsts) - np.minimum.reduceat(column, firsts)
-        for column in (tracks.x, tracks.y)
-    )
-    return np.hypot(width, height)
-
-
 def sizes(tracks: Tracks, comparison: Comparison) -> Floats:
     """What a distance from each track is large or small against. Raw sums dwarf it."""
     measure = measure_of(comparison)
     if measure.is_share:
         return np.full(len(tracks), SHARE_SIZE)
-    size = extents(tracks) * measure.stretch
+    size = tracks.extents() * measure.stretch
     if measure.weighs_time and comparison.time_origin == "day":
         # Leaving later shows as the ground covered meanwhile, which would dwarf a short trip.
         durations = np.maximum(np.nan_to_num(tracks.end_times - tracks.start_times), 1)

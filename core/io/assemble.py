@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Bools, Ints, offsets_from
+from ..arrays import Bools, Floats, Ints, offsets_from
+from ..blocks import by_blocks, by_slices
 from ..errors import InputError
 from ..model.ground import parse_crs, to_ground
 from ..model.tracks import INTERPOLATED, Source, Tracks
@@ -33,25 +34,24 @@ def assemble(recorded: Recorded, reading: Reading, progress: Progress) -> Tracks
     progress(0)
     for sentence in reading.without_effect(recorded.applied):
         progress.warn(sentence)
-    rows = np.arange(len(x)) if recorded.rows is None else recorded.rows
-    rows = rows.astype(np.int64, copy=False)
-    usable = coordinates.possible(x, y, crs)[rows]
-    rows, counts = _usable_rows(rows, recorded.counts, usable, left_out)
+    rows, counts = _usable_rows(recorded, coordinates.possible(x, y, crs), progress.part(0, 0))
     kept = np.flatnonzero(counts)
     offsets = offsets_from(counts[kept])
-    as_read = recorded.rows is None and len(rows) == len(x)
-    chosen = slice(None) if as_read else rows  # a slice makes no copy
 
-    progress(0)
-    east, north = x[chosen], y[chosen]
+    def ordered(column: Floats | None) -> Floats:
+        if column is not None and recorded.rows is None and len(rows) == len(x):
+            return column
+        return by_slices(
+            len(rows),
+            lambda run: [np.full(len(rows[run]), np.nan) if column is None else column[rows[run]]],
+            progress.part(0, 0),
+        )[0]
+
+    east, north, t, z = map(ordered, (x, y, recorded.t, recorded.z))
     coordinates.refuse_degrees_as_metres(east, north, offsets, crs)
     coordinates.warn_if_swapped(east, north, crs, progress)
     east, north, region, ground = to_ground(east, north, offsets, crs, progress.part(0, 0.7))
-    t, z = (
-        np.full(len(rows), np.nan) if column is None else column[chosen]
-        for column in (recorded.t, recorded.z)
-    )
-    z[np.abs(z) > 1e30] = np.nan  # a format's mark for no value
+    z[(z > 1e30) | (z < -1e30)] = np.nan  # a format's mark for no value
     progress(0.7)
 
     table = _with_ids(pd.DataFrame(recorded.table).iloc[kept].reset_index(drop=True))
@@ -72,8 +72,9 @@ def assemble(recorded: Recorded, reading: Reading, progress: Progress) -> Tracks
     tracks = _on_earth(tracks, crs, left_out)
     settle_clocks(tracks, progress.part(0.9, 1))
     if recorded.interpolated is not None:
-        flagged = recorded.interpolated[tracks.row]
-        tracks = replace(tracks, row=np.where(flagged, INTERPOLATED, tracks.row))
+        flagged = recorded.interpolated
+        (row,) = tracks.by_parts(lambda part: [np.where(flagged[part.row], INTERPOLATED, part.row)])
+        tracks = replace(tracks, row=row)
     if +left_out:
         progress.warn(f"Left out: {_counted(left_out)}.")
     noun = "trajectory" if len(tracks) == 1 else "trajectories"
@@ -82,31 +83,35 @@ def assemble(recorded: Recorded, reading: Reading, progress: Progress) -> Tracks
     return tracks
 
 
-def _usable_rows(
-    rows: Ints, counts: Ints, usable: Bools, left_out: Counter[str]
-) -> tuple[Ints, Ints]:
+def _usable_rows(recorded: Recorded, usable: Bools, progress: Progress) -> tuple[Ints, Ints]:
     """The usable rows of the recordings that have at least two, and how many each has."""
-    left = counts
-    if not usable.all():
-        left_out[IMPOSSIBLE] += int((~usable).sum())
-        left = np.diff(offsets_from(usable)[offsets_from(counts)])
+    offsets, left_out = offsets_from(recorded.counts), recorded.left_out
+
+    def of_block(first: int, end: int) -> tuple[Ints, Ints]:
+        start, stop, counts = offsets[first], offsets[end], recorded.counts[first:end]
+        rows = np.arange(start, stop) if recorded.rows is None else recorded.rows[start:stop]
+        good = usable[rows]
+        left = np.diff(offsets_from(good)[offsets_from(counts)])
+        return rows[good & np.repeat(left > 1, counts)].astype(np.int64, copy=False), left
+
+    rows, left = by_blocks(offsets, of_block, progress)
+    left_out[IMPOSSIBLE] += int(offsets[-1] - left.sum())
     left_out[LONE] += int((left == 1).sum())
     if not (left > 1).any():
         found = f"only {_counted(left_out)}" if +left_out else "no points"
         remedy = " If the points belong together, check ID_FIELD." if left_out[LONE] > 2 else ""
         raise InputError(f"A trajectory needs two points, but the input has {found}.{remedy}")
-    left = np.where(left > 1, left, 0)
-    return rows if left.sum() == len(rows) else rows[usable & np.repeat(left > 0, counts)], left
+    return rows, np.where(left > 1, left, 0)
 
 
 def _on_earth(tracks: Tracks, crs: str, left_out: Counter[str]) -> Tracks:
     """Without the points that lie outside their projection."""
     placed = np.isfinite(tracks.x)
-    if placed.mean() < 0.5:
+    if np.count_nonzero(placed) < len(placed) / 2:
         raise InputError(
             f"Most points lie outside the CRS {parse_crs(crs).name}. {coordinates.REMEDY}"
         )
-    left_out[IMPOSSIBLE] += int((~placed).sum())
+    left_out[IMPOSSIBLE] += len(placed) - int(np.count_nonzero(placed))
     return tracks if placed.all() else tracks.keep(placed)
 
 

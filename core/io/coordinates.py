@@ -16,14 +16,17 @@ REMEDY = "Give the data the CRS that it is really in (Assign projection, or CRS 
 
 def possible(x: Floats, y: Floats, crs: str) -> Bools:
     """Which points can exist. An error if most cannot, for then the CRS is wrong."""
-    finite, system = np.isfinite(x) & np.isfinite(y), parse_crs(crs)
+    system = parse_crs(crs)
     if not (system.is_geographic or system.is_projected or system.is_engineering):
         raise InputError(f"The CRS {system.name} is not that of a map. {REMEDY}")
     if not system.is_geographic:
-        return finite & (np.abs(x) < 1e12) & (np.abs(y) < 1e12)
+        return _within(x, y, 1e12, 1e12)
     turn = world_width(crs)
-    inside = (np.abs(x) <= turn) & (np.abs(y) <= turn / 4)
-    if inside.sum() < finite.sum() / 2:
+    inside = _within(x, y, turn, turn / 4)
+    if inside.all():
+        return inside
+    finite = np.isfinite(x) & np.isfinite(y)
+    if np.count_nonzero(inside) < np.count_nonzero(finite) / 2:
         outside = finite & ~inside
         example = f"x = {x[outside][0]:.10g}, y = {y[outside][0]:.10g}"
         if np.median(np.abs(x[outside])) <= 90 and np.median(np.abs(y[outside])) <= 180:
@@ -33,6 +36,10 @@ def possible(x: Floats, y: Floats, crs: str) -> Bools:
             )
         raise InputError(f"The CRS is in degrees, but a point has {example}. {REMEDY}")
     return inside
+
+
+def _within(x: Floats, y: Floats, width: float, height: float) -> Bools:
+    return (x >= -width) & (x <= width) & (y >= -height) & (y <= height)
 
 
 def refuse_degrees_as_metres(x: Floats, y: Floats, offsets: Ints, crs: str) -> None:

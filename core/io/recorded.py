@@ -1,8 +1,9 @@
 """What every reader yields: points grouped into recordings, before any checking."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ import pyarrow as pa
 from pandas.api.types import is_numeric_dtype, union_categoricals
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges
+from ..columns import stacked
 from ..errors import InputError
-from ..progress import UNWATCHED, Progress
+from ..model.ground import WGS84, degrees_transform
 from .tables.values import as_text
 
 # Columns by name: arrays, lists or Series. A DataFrame would cost more than a small GPX file.
@@ -75,36 +77,58 @@ def during(t: Floats, starts: Floats, ends: Floats) -> Ints:
     return np.where(t <= np.append(ends, np.nan)[span], span, -1)
 
 
-def join(parts: Sequence[Recorded], progress: Progress = UNWATCHED) -> Recorded:
-    """Several inputs in the same CRS as one."""
-    if len(parts) == 1:
-        return parts[0]
-    sizes = [len(part.x) for part in parts]
+def join(batches: Iterable[tuple[int, Recorded]]) -> Recorded:
+    """Several inputs as one, with their recordings in the order of their numbers.
 
-    def stack(name: str, missing: Any) -> Any:
-        progress(0)
-        columns = [getattr(part, name) for part in parts]
-        if all(column is None for column in columns):
-            return None
-        return np.concatenate(
-            [np.full(n, missing) if c is None else c for c, n in zip(columns, sizes, strict=True)]
-        )
+    Each one's points are let go as it comes. Different CRSs meet in longitude and latitude.
+    """
+    coming = iter(batches)
+    ahead = list(islice(coming, 2))
+    if len(ahead) == 1:
+        return ahead[0][1]
+    parts: list[Recorded] = []
+    numbers, bounds, listed = [], [0], [0]
+    as_read = True
 
-    rows = None
-    if any(part.rows is not None for part in parts):
-        own = [np.arange(len(part.x)) if part.rows is None else part.rows for part in parts]
-        rows = np.concatenate(own) + np.repeat(np.cumsum(sizes) - sizes, list(map(len, own)))
+    def points() -> Iterator[list[np.ndarray]]:
+        nonlocal as_read
+        for number, part in chain((ahead.pop(0) for _ in range(2)), coming):
+            size, unknown = len(part.x), np.full(len(part.x), np.nan)
+            rows = np.arange(size, dtype=np.int64) if part.rows is None else part.rows
+            given = (unknown if each is None else each for each in (part.x, part.y, part.t, part.z))
+            yield [
+                *(np.asarray(each, np.float64) for each in given),
+                rows.astype(np.int64, copy=False) + bounds[-1],
+                np.zeros(size, bool) if part.interpolated is None else part.interpolated,
+            ]
+            as_read &= part.rows is None
+            none = np.empty(0)
+            parts.append(
+                replace(part, x=none, y=none, t=None, z=None, rows=None, interpolated=None)
+            )
+            numbers.append(number)
+            bounds.append(bounds[-1] + size)
+            listed.append(listed[-1] + len(rows))
+
+    x, y, t, z, rows, interpolated = stacked(points())
+    attributes = _join_columns([part.attributes for part in parts], np.diff(bounds).tolist())
+    crs = parts[0].crs
+    if any(part.crs != crs for part in parts):
+        crs = WGS84
+        for part, start, end in zip(parts, bounds, bounds[1:], strict=False):
+            x[start:end], y[start:end] = degrees_transform(part.crs)(x[start:end], y[start:end])
+    if numbers != sorted(numbers):
+        order, as_read = np.argsort(numbers).tolist(), False
+        (rows,) = stacked([rows[listed[index] : listed[index + 1]]] for index in order)
+        parts = [parts[index] for index in order]
     return Recorded(
-        stack("x", np.nan),
-        stack("y", np.nan),
-        stack("t", np.nan),
-        stack("z", np.nan),
+        *(x, y, t, z),
         np.concatenate([part.counts for part in parts]),
         _join_columns([part.table for part in parts], [len(part.counts) for part in parts]),
-        parts[0].crs,
-        _join_columns([part.attributes for part in parts], sizes),
-        rows,
-        stack("interpolated", False),
+        crs,
+        attributes,
+        None if as_read else rows,
+        interpolated if interpolated.any() else None,
         sum((part.left_out for part in parts), Counter()),
         applied=set().union(*(part.applied for part in parts)),
     )
@@ -117,7 +141,7 @@ def _join_columns(parts: list[Columns], sizes: list[int]) -> Columns:
         holders = [index for index, part in enumerate(parts) if name in part]
         pieces = [parts[index][name] for index in holders]
         if all(isinstance(piece, np.ndarray) for piece in pieces):
-            column = pd.Series(np.concatenate(pieces))
+            column = pd.Series(np.concatenate(pieces), copy=False)
         elif all(isinstance(piece, list) for piece in pieces):
             column = pd.Series([value for piece in pieces for value in piece])
         elif all(isinstance(piece, pd.Categorical) for piece in pieces):

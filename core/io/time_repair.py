@@ -5,6 +5,7 @@ import time
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..model.polylines import Polylines
 from ..model.tracks import Tracks
 from ..progress import Progress
 from .tables import columns
@@ -29,14 +30,7 @@ LEAPS = "The times leap five years or more in {}. They were kept, so check them.
 
 def settle_clocks(tracks: Tracks, progress: Progress) -> None:
     """Mend, in place, the tracks whose times have holes or fall, and say what was done."""
-    t, starts = tracks.t, tracks.offsets[:-1]
-    unknown = np.add.reduceat(np.isnan(t), starts, dtype=np.int64)
-    falls = np.r_[False, t[1:] < t[:-1]]
-    falls[starts] = False
-    faulty = np.logical_or.reduceat(falls, starts) | (unknown > 0) & (unknown < tracks.counts)
-    faulty |= np.logical_or.reduceat(_leaps(t, starts), starts)
-    faulty |= _is_frozen(tracks.end_times - tracks.start_times, tracks.counts)
-
+    (faulty,) = tracks.by_parts(_faulty, progress.part(0, 0))
     mended: dict[str, list[int]] = {}
     for track in np.flatnonzero(faulty).tolist():
         progress(track / len(tracks))
@@ -45,6 +39,16 @@ def settle_clocks(tracks: Tracks, progress: Progress) -> None:
     for repair, chosen in mended.items():
         names = columns.listed(tracks.table["trajectory_id"].iloc[chosen].tolist(), most=3)
         progress.warn(repair.format(f"{len(chosen):,} of the trajectories ({names})"))
+
+
+def _faulty(lines: Polylines) -> list[Bools]:
+    t, starts = lines.t, lines.offsets[:-1]
+    unknown = lines.sums(np.isnan(t))
+    falls = np.r_[False, t[1:] < t[:-1]]
+    falls[starts] = False
+    faulty = np.logical_or.reduceat(falls, starts) | (unknown > 0) & (unknown < lines.counts)
+    faulty |= np.logical_or.reduceat(_leaps(t, starts), starts)
+    return [faulty | _is_frozen(lines.end_times - lines.start_times, lines.counts)]
 
 
 def _mend(tracks: Tracks, run: slice) -> set[str]:

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges
-from ..blocks import blocks
+from ..blocks import blocks, by_blocks
+from ..columns import Column
 from ..errors import InputError
 from ..progress import UNWATCHED, Progress
 
@@ -16,6 +17,7 @@ CURVES = (8, 9, 11)
 NAMES = {POINT: "Point", LINE: "LineString"}
 HEADER = 5  # byte order and type
 COUNT = 4
+LINES_A_BATCH, POINTS_A_BATCH = 2_000, 65_536  # to ask of GDAL
 WITH_Z, WITH_M = 1000, 2000
 NO_MEASURE = -1e38  # in a Shapefile, any M below this is NULL
 
@@ -30,6 +32,24 @@ class Vertices:
     m: Floats | None
     offsets: Ints
     are_lines: bool
+
+
+class Gathering:
+    """Geometries that come a batch at a time, without holding them all in memory."""
+
+    def __init__(self) -> None:
+        self._sizes, self._data = Column(np.empty(0, np.int64)), Column(np.empty(0, np.uint8))
+
+    def add(self, batch: pa.Array) -> None:
+        shapes = getattr(batch, "storage", batch).cast(pa.large_binary()).fill_null(b"")
+        bounds = np.frombuffer(shapes.buffers()[1], np.int64)[shapes.offset :][: len(shapes) + 1]
+        self._sizes.add(np.diff(bounds))
+        self._data.add(
+            np.frombuffer(shapes.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]].copy()
+        )
+
+    def whole(self) -> pa.LargeBinaryArray:
+        return as_array(self._sizes.whole(), self._data.whole())
 
 
 def decode(wkb: pa.LargeBinaryArray, progress: Progress = UNWATCHED) -> Vertices:
@@ -59,28 +79,53 @@ def decode(wkb: pa.LargeBinaryArray, progress: Progress = UNWATCHED) -> Vertices
     big_endian = data[part_starts] == 0
     part_offsets = offsets_from(_vertex_counts(data, part_starts, are_lines))
     progress(0)
-    x, y = np.empty(part_offsets[-1]), np.empty(part_offsets[-1])
-    z, m = (np.full(len(x), np.nan) if has(kind).any() else None for has in (_has_z, _has_m))
-    for first, end in blocks(part_offsets, progress):
-        parts, vertices = slice(first, end), slice(part_offsets[first], part_offsets[end])
-        counts = np.diff(part_offsets[first : end + 1])
+    any_z, any_m = _has_z(kind).any(), _has_m(kind).any()
+
+    def of_block(first: int, end: int) -> list[Floats]:
+        parts, counts = slice(first, end), np.diff(part_offsets[first : end + 1])
         kinds, big = np.repeat(kind[parts], counts), np.repeat(big_endian[parts], counts)
         size = np.repeat(_vertex_size(kind[parts]), counts)
         at = np.repeat(part_starts[parts] + HEADER + COUNT * are_lines, counts)
         at += ranges(np.zeros_like(counts), counts) * size
-        x[vertices], y[vertices] = _read(data, at, "f8", big), _read(data, at + 8, "f8", big)
-        for column, has, where in ((z, _has_z, at + 16), (m, _has_m, at + size - 8)):
-            if column is not None:
+        columns = [_read(data, at, "f8", big), _read(data, at + 8, "f8", big)]
+        for wanted, has, where in ((any_z, _has_z, at + 16), (any_m, _has_m, at + size - 8)):
+            columns.append(np.full(len(at) * wanted, np.nan))
+            if wanted:
                 chosen = has(kinds)
-                column[vertices][chosen] = _read(data, where[chosen], "f8", big[chosen])
+                columns[-1][chosen] = _read(data, where[chosen], "f8", big[chosen])
+        return columns
+
+    x, y, z, m = by_blocks(part_offsets, of_block, progress)
 
     counts = np.zeros(len(wkb), np.int64)
     counts[present] = np.diff(part_offsets[first_part])
-    return Vertices(x, y, z, m, offsets_from(counts), are_lines)
+    return Vertices(
+        x, y, z if any_z else None, m if any_m else None, offsets_from(counts), are_lines
+    )
 
 
 def encode(vertices: Vertices, progress: Progress = UNWATCHED) -> tuple[pa.LargeBinaryArray, str]:
     """A LineString or a Point a feature, and the name of their type."""
+    kind = type_name(vertices.are_lines, vertices.z is not None, vertices.m is not None)
+    return as_array(*pack(vertices, progress)), kind
+
+
+def type_name(are_lines: bool, has_z: bool, has_m: bool) -> str:
+    return NAMES[LINE if are_lines else POINT] + "Z" * has_z + "M" * has_m
+
+
+def as_array(sizes: Ints, data: np.ndarray) -> pa.LargeBinaryArray:
+    """Of what `pack` gives, without a copy. A feature of no bytes is null."""
+    buffers = [
+        None if sizes.all() else pa.array(sizes > 0).buffers()[1],
+        pa.py_buffer(offsets_from(sizes)),
+        pa.py_buffer(data),
+    ]
+    return pa.Array.from_buffers(pa.large_binary(), len(sizes), buffers)
+
+
+def pack(vertices: Vertices, progress: Progress = UNWATCHED) -> tuple[Ints, np.ndarray]:
+    """The number of bytes of each feature, and those bytes end to end."""
     has_z, has_m = vertices.z is not None, vertices.m is not None
     columns = [c for c in (vertices.x, vertices.y, vertices.z, vertices.m) if c is not None]
     shape, offsets = LINE if vertices.are_lines else POINT, vertices.offsets
@@ -99,10 +144,7 @@ def encode(vertices: Vertices, progress: Progress = UNWATCHED) -> tuple[pa.Large
         at += ranges(np.zeros_like(counts[features]), counts[features]) * size
         for index, column in enumerate(columns):
             _at_every_byte(data, "<f8")[at + 8 * index] = column[run]
-
-    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data)]
-    wkb = pa.Array.from_buffers(pa.large_binary(), len(counts), buffers)
-    return wkb, NAMES[shape] + "Z" * has_z + "M" * has_m
+    return np.diff(bounds), data
 
 
 def has_curves(wkb: pa.LargeBinaryArray) -> bool:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pyproj
 
-from ..arrays import Bools, Floats, Ints, offsets_from, run_of
-from ..blocks import slices
+from ..arrays import Floats, Ints, offsets_from, run_of
+from ..blocks import by_blocks, slices
 from ..model.datetimes import as_datetimes
 from ..model.local_time import local_starts
 from ..model.names import make_room
+from ..model.polylines import Polylines
 from ..model.tracks import INTERPOLATED, Tracks
 from ..model.travel import travel_fields
 from ..progress import UNWATCHED, Progress
@@ -33,27 +34,33 @@ def line_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
     derived |= travel_fields(tracks, length, progress.part(0, 0.1))
     local = local_starts(tracks)
     derived["local_hour"] = pd.array(local.hour, "Int64")
-    derived["weekday"] = pd.array(local.dayofweek + 1, "Int64")
+    derived["weekday"] = pd.array(local.day_of_week + 1, "Int64")
     if (flagged := tracks.row == INTERPOLATED).any():
         derived[schema.INTERPOLATED_RANGES] = schema.write_ranges(flagged, tracks.offsets)
-    z, unknown = _elevations(tracks)
-    if unknown is not None:
+    unknown = np.isnan(tracks.z)
+    has_z, has_m = not unknown.all(), bool(tracks.timed.any())
+    if has_z and unknown.any():
         derived[schema.UNKNOWN_Z] = schema.write_ranges(unknown, tracks.offsets)
     if tracks.source is not None and len(tracks.source.attributes.columns):
         own = tracks.source.attributes, tracks.row, tracks.offsets
         derived[schema.POINT_VALUES] = write_values(*own, progress.part(0.1, 0.4))
     progress(0.4)
 
-    x, y = tracks.coordinates()
-    crs, offsets = tracks.crs, tracks.offsets
-    x, m = unwrap(x, offsets, crs) if crs else x, tracks.t
-    if (tracks.counts == 1).any():  # a line needs two vertices
-        times = np.where(tracks.counts == 1, 2, 1)
-        x, y, z, m = np.repeat([x, y, z, m], times[tracks.owner], axis=1)
-        offsets = offsets_from(tracks.counts * times)
-    vertices = wkb.Vertices(x, y, _known(z), _known(m), offsets, True)
-    geometry, kind = wkb.encode(vertices, progress.part(0.4, 1))
-    return Features(_fields(tracks.table, derived), geometry, kind, crs)
+    def encoded(first: int, end: int) -> tuple[Ints, np.ndarray]:
+        part, (x, y) = tracks.part(first, end), tracks.coordinates(first, end)
+        z, m, offsets = _elevations(part), part.t, part.offsets
+        x = unwrap(x, offsets, tracks.crs) if tracks.crs else x
+        if (part.counts == 1).any():  # a line needs two vertices
+            times = np.where(part.counts == 1, 2, 1)
+            x, y, z, m = np.repeat([x, y, z, m], times[part.owner], axis=1)
+            offsets = offsets_from(part.counts * times)
+        return wkb.pack(
+            wkb.Vertices(x, y, z if has_z else None, m if has_m else None, offsets, True)
+        )
+
+    geometry = wkb.as_array(*by_blocks(tracks.offsets, encoded, progress.part(0.4, 1)))
+    kind = wkb.type_name(True, has_z, has_m)
+    return Features(_fields(tracks.table, derived), geometry, kind, tracks.crs)
 
 
 def vertex_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
@@ -77,10 +84,13 @@ def vertex_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
         own = {name: _at_rows(c, tracks.row) for name, c in tracks.source.attributes.items()}
         frame = pd.concat([frame, pd.DataFrame(own, frame.index, copy=False)], axis=1)
     derived = dict(zip(schema.VERTEX_FIELDS, values, strict=True))
-    z, unknown = _elevations(tracks)
-    frame = _fields(frame, derived if unknown is None else {**derived, schema.UNKNOWN_Z: unknown})
+    unknown = np.isnan(tracks.z)
+    z = None if unknown.all() else _elevations(tracks)
+    if z is not None and unknown.any():
+        derived[schema.UNKNOWN_Z] = unknown
+    frame = _fields(frame, derived)
     x, y = tracks.coordinates()
-    vertices = wkb.Vertices(x, y, _known(z), _known(tracks.t), np.arange(len(x) + 1), False)
+    vertices = wkb.Vertices(x, y, z, _known(tracks.t), np.arange(len(x) + 1), False)
     return Features(frame, *wkb.encode(vertices, progress.part(0.8, 1)), tracks.crs)
 
 
@@ -135,18 +145,19 @@ def without_nan(features: Features) -> Features:
 
 def lengths(tracks: Tracks) -> Floats:
     """Metres along each track on the ellipsoid, however far it leaves its region."""
-    steps = tracks.steps()
-    if tracks.source is not None:
-        region = np.repeat(tracks.region, tracks.counts)
-        far = np.empty(len(steps), bool)
-        for block in slices(len(steps)):
-            reach = tracks.source.ground.from_centre(
-                tracks.x[block], tracks.y[block], region[block]
-            )
-            far[block] = reach + steps[block] > EXACT_WITHIN
-        to = np.flatnonzero(far & (steps > 0))
-        steps[to] = _geodesics(tracks, to - 1, to, UNWATCHED)[1]
-    return np.add.reduceat(steps, tracks.offsets[:-1])
+
+    def of_block(first: int, end: int) -> list[Floats]:
+        part = tracks.part(first, end)
+        steps = part.steps()
+        if tracks.source is not None:
+            region = part.at_points(tracks.region[first:end])
+            reach = tracks.source.ground.from_centre(part.x, part.y, region)
+            far = np.flatnonzero((reach + steps > EXACT_WITHIN) & (steps > 0))
+            to = tracks.offsets[first] + far
+            steps[far] = _geodesics(tracks, to - 1, to, UNWATCHED)[1]
+        return [part.sums(steps)]
+
+    return by_blocks(tracks.offsets, of_block)[0]
 
 
 def _geodesics(tracks: Tracks, origin: Ints, to: Ints, progress: Progress) -> tuple[Floats, Floats]:
@@ -164,18 +175,18 @@ def _geodesics(tracks: Tracks, origin: Ints, to: Ints, progress: Progress) -> tu
     return bearing, metres
 
 
-def _elevations(tracks: Tracks) -> tuple[Floats, Bools | None]:
-    """Z for a layer, and where it is unknown if it is known anywhere.
+def _elevations(tracks: Polylines) -> Floats:
+    """Z for a layer.
 
     NaN would spoil x and y when the layer is reprojected, so an unknown Z repeats the track's last
     known one, or else its first, or is 0.
     """
     unknown = np.isnan(tracks.z)
     if unknown.all() or not unknown.any():
-        return tracks.z, None
+        return np.where(unknown, 0, tracks.z)
     owner = tracks.owner
     held = pd.Series(tracks.z).groupby(owner).ffill().groupby(owner).bfill()
-    return held.fillna(0).to_numpy(), unknown
+    return held.fillna(0).to_numpy()
 
 
 def _fields(frame: pd.DataFrame, derived: dict[str, Any]) -> pd.DataFrame:

@@ -14,8 +14,8 @@ import numpy as np
 import pyproj
 from pyproj.transformer import TransformerGroup
 
-from ..arrays import Floats, Ints
-from ..blocks import SLICE, slices
+from ..arrays import Floats, Ints, run_of
+from ..blocks import SLICE, by_slices, slices
 from ..errors import InputError
 from ..progress import UNWATCHED, Progress
 from .planes import Plane
@@ -121,7 +121,8 @@ def to_ground(
     system = parse_crs(crs)
     if system.is_engineering or len(x) == 0:
         unit = system.axis_info[0].unit_conversion_factor
-        return x * unit, y * unit, np.zeros(len(offsets) - 1, np.int64), Ground(crs, unit=unit)
+        east, north = by_slices(len(x), lambda run: (x[run] * unit, y[run] * unit))
+        return east, north, np.zeros(len(offsets) - 1, np.int64), Ground(crs, unit=unit)
 
     to_degrees = degrees_transform(crs)
     anchors = _anchors(x, y, offsets, to_degrees, progress.part(0, 0.2))
@@ -130,12 +131,16 @@ def to_ground(
     planes = [Plane.at(main)]
     planes += [Plane.at(centre, planes[0]) for centre in others]
 
-    east, north = np.empty(len(x)), np.empty(len(x))
-    region_of_point = np.repeat(region.astype(np.int16), np.diff(offsets))
-    for block in slices(len(x), progress.part(0.2, 1)):
-        places = unit_vectors(*to_degrees(x[block], y[block]))
-        for index, chosen in _groups(region_of_point[block]):
-            east[block][chosen], north[block][chosen] = planes[index].flatten(places[:, chosen])
+    def flattened(run: slice) -> Floats:
+        places = unit_vectors(*degrees_transform(crs)(x[run], y[run]))
+        if len(planes) == 1:
+            return planes[0].flatten(places)
+        metres = np.empty((2, places.shape[1]))
+        for index, chosen in _groups(region[run_of(offsets, np.arange(run.start, run.stop))]):
+            metres[:, chosen] = planes[index].flatten(places[:, chosen])
+        return metres
+
+    east, north = by_slices(len(x), lambda run: list(flattened(run)), progress.part(0.2, 1))
     return east, north, region, Ground(crs, tuple(planes))
 
 

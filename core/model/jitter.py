@@ -17,6 +17,7 @@ WIDEST_JITTER = 20.0  # metres of detour a fix; more is the way itself
 ALL_JITTER = 0.15  # with this share of its length in detours, a line shows no way at all yet
 LEVEL = 1.4  # times as many detours at the next scale may then be chance
 BANDWIDTH = 0.42  # of the spline, in the seconds that the best mean spans
+ROUNDING = 1e-9  # of the share of detours, which must not decide for a straight line
 TICK = 1e-3  # seconds between fixes that share a time
 
 
@@ -77,7 +78,7 @@ def _best_size(x: Floats, y: Floats, a: int, b: int, interval: float, u: Floats,
             direct += np.sqrt((u[i] - u[i - 2]) ** 2 + (v[i] - v[i - 2]) ** 2)
         detours = 1 - direct / way
         # Jitter that drifts gets no straighter at first.
-        better = detours < (LEVEL * least if least > ALL_JITTER else least)
+        better = detours + ROUNDING < (LEVEL * least if least > ALL_JITTER else least)
         if not better or way - direct > WIDEST_JITTER * count:
             break
         best, least = size, detours

@@ -1,13 +1,15 @@
 """Bare geometry: many lines as flat columns, with no names, attributes or place on the Earth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats, Ints, offsets_from
+from ..blocks import by_blocks
 from ..errors import InputError
+from ..progress import UNWATCHED, Progress
 
 INTERPOLATED = -1
 POINT_COLUMNS = ("x", "y", "t", "z", "row")
@@ -42,7 +44,7 @@ class Polylines:
     @property
     def owner(self) -> Ints:
         """The line of each point."""
-        return np.repeat(np.arange(len(self), dtype=np.int64), self.counts)
+        return self.at_points(np.arange(len(self), dtype=np.int64))
 
     @property
     def start_times(self) -> Floats:
@@ -57,16 +59,53 @@ class Polylines:
         """Which lines have times."""
         return ~np.isnan(self.start_times)
 
+    def at_points(self, values: np.ndarray) -> np.ndarray:
+        """A value a line, as a value a point."""
+        counts = self.counts
+        return by_blocks(self.offsets, lambda a, b: [np.repeat(values[a:b], counts[a:b])])[0]
+
+    def by_parts(
+        self, work: Callable[["Polylines"], Sequence[np.ndarray]], progress: Progress = UNWATCHED
+    ) -> list[np.ndarray]:
+        """The columns that `work` would give for all the lines, made a few lines at a time."""
+        return by_blocks(self.offsets, lambda first, end: work(self.part(first, end)), progress)
+
     def steps(self) -> Floats:
         """Metres to each point from the one before it; 0 at the start of a line."""
+        return self.by_parts(lambda part: [part._steps()])[0]
+
+    def lengths(self, progress: Progress = UNWATCHED) -> Floats:
+        """Metres along each line."""
+        return self.by_parts(lambda part: [part.sums(part._steps())], progress)[0]
+
+    def extents(self) -> Floats:
+        """The diagonal of each line's box. Unlike its length, jitter and laps do not add to it."""
+        starts = self.offsets[:-1]
+        width, height = (
+            np.maximum.reduceat(column, starts) - np.minimum.reduceat(column, starts)
+            for column in (self.x, self.y)
+        )
+        return np.hypot(width, height)
+
+    def recorded(self) -> Bools:
+        """The points that fill no gap. A resampled line has only its ends recorded: all count."""
+
+        def of_part(part: Polylines) -> list[Bools]:
+            is_fix = part.row != INTERPOLATED
+            return [is_fix | part.at_points(part.sums(is_fix) <= 2)]
+
+        return self.by_parts(of_part)[0]
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """Of a value a point, for each line."""
+        kind = np.int64 if values.dtype == bool else None
+        return np.add.reduceat(values, self.offsets[:-1], dtype=kind)
+
+    def _steps(self) -> Floats:
         steps = np.zeros(len(self.x))
         steps[1:] = np.sqrt(np.diff(self.x) ** 2 + np.diff(self.y) ** 2)
         steps[self.offsets[:-1]] = 0
         return steps
-
-    def lengths(self) -> Floats:
-        """Metres along each line."""
-        return np.add.reduceat(self.steps(), self.offsets[:-1])
 
     def points(self, line: int) -> Floats:
         """One line as an `(n, 3)` array of x, y and t."""

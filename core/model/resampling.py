@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints, offsets_from
-from ..blocks import blocks
+from ..blocks import by_blocks
 from ..errors import InputError
 from ..io.given import TracksLike, as_tracks
 from ..jit import kernel
 from ..keywords import takes
-from ..memory import require_memory
+from ..memory import require_room
 from ..progress import UNWATCHED, Progress
 from .polylines import INTERPOLATED, Polylines
 from .tracks import Tracks
@@ -59,21 +59,25 @@ def _resampled(
     tracks: Polylines, steps: Floats, counts: Floats, by_time: bool, progress: Progress
 ) -> Polylines:
     counts = np.where(steps > 0, counts, tracks.counts)
-    require_memory(
-        counts.sum() * BYTES_A_POINT,
+    require_room(
+        counts,
+        BYTES_A_POINT,
         f"Resampling to {counts.sum():,.0f} points",
         f"Use a larger {'INTERVAL' if by_time else 'SPACING'}.",
     )
-
     offsets = offsets_from(counts.astype(np.int64))
-    x, y, t, z = (np.empty(offsets[-1]) for _ in range(4))
-    row = np.empty(offsets[-1], np.int64)
-    for first, end in blocks(offsets, progress):
+
+    def interpolated(first: int, end: int) -> list[np.ndarray]:
+        size = offsets[end] - offsets[first]
+        made = [*(np.empty(size) for _ in "xytz"), np.empty(size, np.int64)]
         _interpolate(
             *(tracks.x, tracks.y, tracks.t, tracks.z, tracks.row, tracks.offsets[first : end + 1]),
             *(steps[first:end], by_time),
-            *(x, y, t, z, row, offsets[first : end + 1]),
+            *(*made, offsets[first : end + 1] - offsets[first]),
         )
+        return made
+
+    x, y, t, z, row = by_blocks(offsets, interpolated, progress)
     return Polylines(x, y, t, z, row, offsets)
 
 

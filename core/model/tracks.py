@@ -1,6 +1,6 @@
 """The one data type: many trajectories as flat columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges, run_of
+from ..blocks import by_blocks
 from ..errors import InputError
 from ..result import Layers, Result
 from .ground import Ground
@@ -120,20 +121,38 @@ class Tracks(Polylines, Result):
 
     def regroup(self, points: Ints | Bools | slice, offsets: Ints, parents: Ints) -> "Tracks":
         """The chosen `points` as new tracks, each with the attributes of its parent track."""
-        table = self.table.iloc[parents].reset_index(drop=True)
-        return Tracks(*self.columns(points), offsets, table, self.region[parents], self.source)
+        return self._made_of(self.columns(points), offsets, parents)
 
     def take(self, tracks: ArrayLike) -> "Tracks":
         """The tracks at these indices, or under this mask."""
         chosen = np.arange(len(self))[np.asarray(tracks)]
-        counts = self.counts[chosen]
-        return self.regroup(ranges(self.offsets[chosen], counts), offsets_from(counts), chosen)
+        return self.pieces(self.offsets[chosen], self.counts[chosen], chosen)
 
-    def keep(self, points: Bools) -> "Tracks":
-        """Only the points under this mask. A track that loses all of them goes."""
-        counts = np.add.reduceat(points, self.offsets[:-1], dtype=np.int64)
+    def pieces(self, starts: Ints, counts: Ints, parents: Ints) -> "Tracks":
+        """As `regroup`, of so many points from each of these on."""
+        offsets = offsets_from(counts)
+        columns = by_blocks(offsets, lambda a, b: self.columns(ranges(starts[a:b], counts[a:b])))
+        return self._made_of(columns, offsets, parents)
+
+    def keep(self, points: Bools | Callable[[Polylines], Bools]) -> "Tracks":
+        """Only the points under this mask, or under that which a function gives for some tracks.
+
+        A track that loses all of them goes.
+        """
+
+        def kept(first: int, end: int) -> list[np.ndarray]:
+            part, run = self.part(first, end), slice(self.offsets[first], self.offsets[end])
+            mask = points(part) if callable(points) else points[run]
+            return [part.sums(mask), *part.columns(mask)]
+
+        counts, *columns = by_blocks(self.offsets, kept)
         left = np.flatnonzero(counts)
-        return self.regroup(points, offsets_from(counts[left]), left)
+        return self._made_of(columns, offsets_from(counts[left]), left)
+
+    def _made_of(self, columns: Sequence[np.ndarray], offsets: Ints, parents: Ints) -> "Tracks":
+        x, y, t, z, row = columns
+        table = self.table.iloc[parents].reset_index(drop=True)
+        return Tracks(x, y, t, z, row, offsets, table, self.region[parents], self.source)
 
     def with_columns(self, **columns: Any) -> "Tracks":
         """With results added to `table`. An attribute of the same name becomes `input_<name>`."""
@@ -145,13 +164,15 @@ class Tracks(Polylines, Result):
             return x, y
         return self.source.ground.to_crs(x, y, self.region[track])
 
-    def coordinates(self) -> tuple[Floats, Floats]:
-        """Every point in the input's CRS; recorded ones exactly as they were read."""
+    def coordinates(self, first: int = 0, end: int | None = None) -> tuple[Floats, Floats]:
+        """The points of these tracks, or of all, in the input's CRS; recorded ones as read."""
+        run = slice(self.offsets[first], self.offsets[len(self) if end is None else end])
         if self.source is None:
-            return self.x, self.y
-        x, y = self.source.x[self.row], self.source.y[self.row]
-        made = np.flatnonzero(self.row == INTERPOLATED)
+            return self.x[run], self.y[run]
+        row = self.row[run]
+        x, y = self.source.x[row], self.source.y[row]
+        made = np.flatnonzero(row == INTERPOLATED)
         if len(made):
-            track = run_of(self.offsets, made)
-            x[made], y[made] = self.to_crs(self.x[made], self.y[made], track)
+            track = run_of(self.offsets, run.start + made)
+            x[made], y[made] = self.to_crs(self.x[run][made], self.y[run][made], track)
         return x, y

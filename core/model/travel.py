@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..blocks import blocks
 from ..jit import kernel
 from ..progress import UNWATCHED, Progress
 from .jitter import LONGEST_MEAN, without_jitter
@@ -24,17 +23,20 @@ def travel_fields(
 
     `lengths` are the lines' own on the ellipsoid, to correct for a plane that stretches them.
     """
-    sums = np.zeros((len(lines), 6))
-    for first, end in blocks(lines.offsets, progress):
-        part = lines.part(first, end)
-        columns = (np.require(c, requirements=("C", "W")) for c in part.columns(slice(None)))
-        _add_up(*columns, part.offsets, *without_jitter(part), sums[first:end])
-    planar, travelled, covered, moving, climb, interpolated = sums.T
+    planar, travelled, covered, moving, climb, interpolated = lines.by_parts(_sums, progress)
     with np.errstate(divide="ignore", invalid="ignore"):
         scale = 1 if lengths is None else np.where(planar > 0, lengths / planar, 1)
         speed = covered * scale / moving
     values = travelled * scale, moving, speed, climb, interpolated * scale
     return dict(zip(FIELDS, values, strict=True))
+
+
+def _sums(lines: Polylines) -> list[Floats]:
+    sums = np.zeros((len(lines), 6))
+    if len(lines):
+        columns = (np.require(c, requirements=("C", "W")) for c in lines.columns(slice(None)))
+        _add_up(*columns, lines.offsets, *without_jitter(lines), sums)
+    return list(sums.T)
 
 
 @kernel

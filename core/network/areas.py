@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, offsets_from, ranges
+from ..blocks import by_blocks
 from ..model.ground import unit_vectors
-from ..model.polylines import INTERPOLATED
 from ..model.tracks import Tracks
+from ..progress import UNWATCHED, Progress
 from ..union_find import components
 from .lines import Lines
 
@@ -28,6 +29,14 @@ class Area:
     t: Floats
     after_filling: Bools
 
+    def part(self, first: int, end: int) -> "Area":
+        """Of its trips from `first` up to `end`."""
+        run = slice(self.fixes.offsets[first], self.fixes.offsets[end])
+        fixes, filling = self.fixes.part(first, end), self.after_filling[run]
+        return Area(
+            self.trips[first:end], self.region, self.points[run], fixes, self.t[run], filling
+        )
+
     def gaps(self, shortest: float) -> Bools:
         """The fixes that follow a gap of more than `shortest` metres, whether filled or not."""
         waits, counts = np.diff(self.t, prepend=np.nan), self.fixes.counts[:, None]
@@ -42,34 +51,31 @@ class Area:
         return self.fixes._replace(offsets=np.union1d(self.fixes.offsets, cuts))
 
 
-def areas(tracks: Tracks) -> Iterator[Area]:
+def areas(tracks: Tracks, progress: Progress = UNWATCHED) -> Iterator[Area]:
     """Neighbouring regions are one area, or a street on their border would be drawn twice."""
-    is_fix = recorded(tracks)
+    is_fix = tracks.recorded()
     area_of_trip = _joined_regions(tracks)
     for area in np.unique(area_of_trip):
-        trips = np.flatnonzero(area_of_trip == area)
-        points = np.flatnonzero(is_fix & np.repeat(area_of_trip == area, tracks.counts))
-        offsets = np.append(np.searchsorted(points, tracks.offsets[trips]), len(points))
-        x, y, region = tracks.x[points], tracks.y[points], int(tracks.region[trips].min())
-        if tracks.source and (tracks.region[trips] != region).any():
+        yield _area(tracks, np.flatnonzero(area_of_trip == area), is_fix, progress)
+
+
+def _area(tracks: Tracks, trips: Ints, is_fix: Bools, progress: Progress) -> Area:
+    starts, sizes, regions = tracks.offsets[trips], tracks.counts[trips], tracks.region[trips]
+    region, is_mixed = int(regions.min()), np.ptp(regions) > 0
+
+    def of_block(first: int, end: int) -> list[np.ndarray]:
+        points = ranges(starts[first:end], sizes[first:end])
+        points = points[is_fix[points]]
+        counts = np.diff(np.searchsorted(points, starts[first:end]), append=len(points))
+        x, y = tracks.x[points], tracks.y[points]
+        if tracks.source and is_mixed:
             ground = tracks.source.ground
-            degrees = ground.to_degrees(x, y, np.repeat(tracks.region[trips], np.diff(offsets)))
+            degrees = ground.to_degrees(x, y, np.repeat(regions[first:end], counts))
             x, y = ground.planes[region].flatten(unit_vectors(*degrees))
-        yield Area(
-            trips,
-            region,
-            points,
-            Lines(x, y, offsets),
-            tracks.t[points],
-            ~np.roll(is_fix, 1)[points],
-        )
+        return [counts, points, x, y, tracks.t[points], ~is_fix[points - 1]]
 
-
-def recorded(tracks: Tracks) -> Bools:
-    """The points that fill no gap. A resampled line has only its ends recorded, so all count."""
-    is_fix = tracks.row != INTERPOLATED
-    resampled = np.add.reduceat(is_fix, tracks.offsets[:-1], dtype=np.int64) <= 2
-    return is_fix | np.repeat(resampled, tracks.counts)
+    counts, points, x, y, t, after_filling = by_blocks(offsets_from(sizes), of_block, progress)
+    return Area(trips, region, points, Lines(x, y, offsets_from(counts)), t, after_filling)
 
 
 def _joined_regions(tracks: Tracks) -> Ints:

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges
+from ..blocks import by_blocks
+from ..columns import stacked
 from ..union_find import components
 from .grid import nearest, segment_grid
 
@@ -39,7 +41,17 @@ class Lines(NamedTuple):
     @property
     def segments(self) -> Ints:
         """Each segment, by its first vertex."""
-        return np.delete(np.arange(len(self.x), dtype=np.int64), self.offsets[1:] - 1)
+
+        def of_block(first: int, end: int) -> list[Ints]:
+            offsets = self.offsets[first : end + 1]
+            return [ranges(offsets[:-1], np.diff(offsets) - 1)]
+
+        return by_blocks(self.offsets, of_block)[0]
+
+    def part(self, first: int, end: int) -> "Lines":
+        """Lines `first` up to `end`, without a copy."""
+        run = slice(self.offsets[first], self.offsets[end])
+        return Lines(self.x[run], self.y[run], self.offsets[first : end + 1] - run.start)
 
     def lengths(self) -> Floats:
         return np.add.reduceat(self.steps(), self.offsets[:-1])
@@ -74,7 +86,7 @@ class Lines(NamedTuple):
 
 
 def joined(parts: Sequence[Lines]) -> Lines:
-    x, y, counts = map(np.concatenate, zip(*((p.x, p.y, p.counts) for p in parts), strict=True))
+    x, y, counts = stacked((part.x, part.y, part.counts) for part in parts)
     return Lines(x, y, offsets_from(counts))
 
 

@@ -1,15 +1,14 @@
 """Matches trips to a network, and tells which stretches each one used, and when."""
 
-import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges, run_of
-from ..blocks import blocks
+from ..blocks import blocks, in_order
+from ..columns import parked
 from ..jit import kernel
 from ..progress import UNWATCHED, Progress
 from .graph import Graph, Network
@@ -123,15 +122,14 @@ def match(
     noise: float,
     *,
     walkers_free: bool = True,
-    threads: int | None = None,
     progress: Progress = UNWATCHED,
 ) -> Iterator[Match]:
     """A block of trips at a time. With `walkers_free`, one-way streets bind no trip on foot."""
     graph, grid = network.graph, _grid_for(network, MODEL.reach * noise)
 
     def matched(first: int, end: int) -> Match:
-        offsets = trips.offsets[first : end + 1] - trips.offsets[first]
-        x, y, times = (each[trips.offsets[first] : trips.offsets[end]] for each in (*trips[:2], t))
+        x, y, offsets = trips.part(first, end)
+        times = t[trips.offsets[first] : trips.offsets[end]]
         noises, on_foot = _habits(graph, grid, x, y, times, offsets, noise, MODEL.reach * noise)
         room, size = 8 * len(x) + 4096, -1
         while size < 0:
@@ -151,14 +149,23 @@ def match(
 
     # A fix is more work here than in most jobs, so the blocks are a quarter of the usual size.
     parts = list(blocks(4 * trips.offsets, UNWATCHED))
-    pool = ThreadPoolExecutor(threads or os.cpu_count())
-    try:
-        each = pool.map if len(parts) > 1 and threads != 1 else map
-        for done, block in enumerate(each(matched, *zip(*parts, strict=True)), 1):
-            progress(done / len(parts))
-            yield block
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return in_order(matched, parts, progress) if parts[1:] else (matched(*part) for part in parts)
+
+
+def kept(blocks: Iterable[Match]) -> list[Match]:
+    """All the blocks, without holding their fixes and legs in memory."""
+    names = "odometer", "arc", "start", "end", "reading", "run"
+    rests: list[dict[str, Any]] = []
+
+    def columns() -> Iterator[list[np.ndarray]]:
+        for block in blocks:
+            rests.append(dict(vars(block)))
+            yield [rests[-1].pop(name) for name in names]
+
+    rows = parked(columns())
+    for rest, row in zip(rests, rows, strict=True):
+        rest.update(zip(names, row, strict=True))
+    return [Match(**rest) for rest in rests]
 
 
 def noise_about(network: Network, trips: Lines) -> float:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, offsets_from
+from ..blocks import by_blocks
 from ..clustering.labels import sample
 from ..jit import kernel
 from .lines import Lines
@@ -51,10 +52,16 @@ def noise_among(trips: Lines) -> float:
 
 def thinned(trips: Lines, spacing: float) -> Lines:
     """The mean of each run of fixes that stays within `spacing` of its first."""
-    starts = np.flatnonzero(_run_starts(*trips, spacing))
-    sizes = np.diff(starts, append=len(trips.x))
-    x, y = (np.add.reduceat(axis, starts) / sizes for axis in (trips.x, trips.y))
-    return Lines(x, y, np.searchsorted(starts, trips.offsets))
+
+    def of_block(first: int, end: int) -> list[np.ndarray]:
+        part = trips.part(first, end)
+        starts = np.flatnonzero(_run_starts(*part, spacing))
+        sizes = np.diff(starts, append=len(part.x))
+        means = (np.add.reduceat(axis, starts) / sizes for axis in (part.x, part.y))
+        return [*means, np.diff(np.searchsorted(starts, part.offsets))]
+
+    x, y, counts = by_blocks(trips.offsets, of_block)
+    return Lines(x, y, offsets_from(counts))
 
 
 @kernel

@@ -6,15 +6,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, ranges
+from ..arrays import Floats, Ints, offsets_from, ranges, run_of
+from ..blocks import by_slices, in_order
 from ..cleaning.result import Cleaned
+from ..columns import stacked
 from ..io.features import Features
 from ..io.write_features import lengths, plain_line_features
 from ..model.datetimes import as_datetimes
 from ..model.tracks import Tracks
+from ..progress import UNWATCHED, Progress
 from ..result import Layers, Result
 from .areas import Area
-from .lines import Lines, joined
+from .lines import Lines
 from .matching import Match, Visits
 
 
@@ -75,15 +78,21 @@ class Flows(Result):
     @cached_property
     def matched(self) -> Tracks:
         """The trips along the streets. One that leaves them has a line for each `part` on them."""
-        tracks, found = self.cleaned.tracks, []
-        for each in self.areas:
-            for lines, t, trip in map(Match.lines, each.blocks):
-                region = np.full(len(trip), each.area.region, np.int64)
-                found.append((lines, t, each.area.trips[trip], region))
-        blocks, *columns = zip(*found, strict=True)
-        t, trip, region = map(np.concatenate, columns)
+        return self.trips_on_streets()
+
+    def trips_on_streets(self, progress: Progress = UNWATCHED) -> Tracks:
+        """`matched`, with progress."""
+
+        def of_block(block: Match, area: Area) -> list[np.ndarray]:
+            lines, t, trip = block.lines()
+            region = np.full(len(trip), area.region, np.int64)
+            return [lines.x, lines.y, lines.counts, t, area.trips[trip], region]
+
+        tasks = [(block, each.area) for each in self.areas for block in each.blocks]
+        x, y, counts, t, trip, region = stacked(in_order(of_block, tasks, progress.part(0, 0.7)))
+        tracks, lines = self.cleaned.tracks, Lines(x, y, offsets_from(counts))
         table = tracks.table.iloc[trip].reset_index(drop=True)
-        runs = drawn(joined(blocks), t, table, region, tracks).with_columns(
+        runs = drawn(lines, t, table, region, tracks, progress.part(0.7, 1)).with_columns(
             part=pd.Series(trip).groupby(trip).cumcount() + 1, unmatched_m=self.unmatched_m[trip]
         )
         return runs if len(self.areas) == 1 else runs.take(np.argsort(trip, kind="stable"))
@@ -94,16 +103,25 @@ class Flows(Result):
 
 
 def drawn(
-    lines: Lines, t: Floats | None, table: pd.DataFrame, region: Ints, like: Tracks
+    lines: Lines,
+    t: Floats | None,
+    table: pd.DataFrame,
+    region: Ints,
+    like: Tracks,
+    progress: Progress = UNWATCHED,
 ) -> Tracks:
     """Lines on the ground of `like` as tracks, with none of its points or their attributes."""
     (x, y, offsets), source = lines, like.source
+
+    def of_slice(run: slice) -> list[np.ndarray]:
+        row = np.arange(run.start, run.stop, dtype=np.int64)
+        given = source.ground.to_crs(x[run], y[run], region[run_of(offsets, row)]) if source else ()
+        return [np.full(len(row), np.nan), row, *given]
+
+    unknown, row, *given = by_slices(len(x), of_slice, progress)
     if source is not None:
-        given = source.ground.to_crs(x, y, np.repeat(region, lines.counts))
-        source = replace(
-            source, x=given[0], y=given[1], attributes=pd.DataFrame(index=range(len(x)))
-        )
-    unknown, row = np.full(len(x), np.nan), np.arange(len(x), dtype=np.int64)
+        attributes = pd.DataFrame(index=range(len(x)))
+        source = replace(source, x=given[0], y=given[1], attributes=attributes)
     return Tracks(x, y, unknown if t is None else t, unknown, row, offsets, table, region, source)
 
 

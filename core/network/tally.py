@@ -3,16 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
+from ..arrays import Ints, offsets_from, ranges
+from ..blocks import by_blocks, by_slices, in_order
 from ..cleaning.result import Cleaned
+from ..columns import stacked
 from ..errors import InputError
 from ..model.groups import movers
 from ..model.names import make_room
 from ..model.tracks import Tracks
 from ..progress import Progress
-from .counts import count, distinct
+from .counts import bands, count, distinct
 from .lines import joined
-from .matching import Visits
+from .matching import Match, Visits
 from .result import Flows, Matched, drawn, true_scales
 
 
@@ -27,7 +29,8 @@ def tally(
     trips, (group, values) = cleaned.tracks, grouped
     sizes = [len(each.feature) for each in areas]
     visits = _all_visits(areas, progress.part(0, 0.2))
-    used = distinct(visits.stretch, visits.trip, sum(sizes))
+    some = bands(visits.stretch, sum(sizes), progress.part(0.2, 0.25))
+    used = np.concatenate([distinct(own, visits.trip[at], size) for at, own, size, _ in some])
     if roads is not None and not used.any():
         raise InputError(
             "No trip runs along ROADS. Check that the layer holds the streets of their area, and "
@@ -42,12 +45,9 @@ def tally(
     visits = _on_streets(visits, kept, sum(sizes), streets, progress.part(0.3, 0.4))
 
     unused = np.flatnonzero(used[kept] == 0) * len(values)
-    keys = np.append(visits.stretch * len(values) + group[visits.trip], unused)
-    row, keys = pd.factorize(keys, sort=True)
+    row, keys = _rows(visits, group, len(values), unused, progress.part(0.4, 0.5))
     stretch, own = np.divmod(keys, len(values))
-    figures = count(
-        row[: len(visits.trip)], len(keys), visits, movers(trips), progress.part(0.4, 1)
-    )
+    figures = count(row, len(keys), visits, movers(trips), progress.part(0.5, 1))
     figures.insert(0, "stretch_id", stretch + 1)
     columns = [figures, values.reindex(np.where(figures["trips"] > 0, own, -1))]
     if roads is not None:
@@ -72,14 +72,34 @@ def too_few(min_trips: int) -> InputError:
 
 def _all_visits(areas: list[Matched], progress: Progress) -> Visits:
     """With the stretches numbered on through the areas."""
-    parts, first = [], 0
-    for done, each in enumerate(areas):
-        for block in each.blocks:
-            progress(done / len(areas))
-            own = block.visits()
-            parts.append(own._replace(trip=each.area.trips[own.trip], stretch=first + own.stretch))
-        first += len(each.feature)
-    return Visits._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def of_block(block: Match, trips: Ints, first: int) -> Visits:
+        own = block.visits()
+        return own._replace(trip=trips[own.trip], stretch=first + own.stretch)
+
+    firsts = offsets_from([len(each.feature) for each in areas])
+    tasks = [
+        (block, each.area.trips, first)
+        for each, first in zip(areas, firsts, strict=False)
+        for block in each.blocks
+    ]
+    return Visits._make(stacked(in_order(of_block, tasks, progress)))
+
+
+def _rows(
+    visits: Visits, group: Ints, groups: int, unused: Ints, progress: Progress
+) -> tuple[Ints, Ints]:
+    """Each visit's row of the table, and each row's key: `stretch * groups + group`."""
+
+    def key(run: slice) -> Ints:
+        return visits.stretch[run] * groups + group[visits.trip[run]]
+
+    (met,) = by_slices(len(visits.trip), lambda run: [pd.unique(key(run))], progress.part(0, 0.3))
+    keys = np.union1d(pd.unique(met), unused)
+    (row,) = by_slices(
+        len(visits.trip), lambda run: [keys.searchsorted(key(run))], progress.part(0.3, 1)
+    )
+    return row, keys
 
 
 def _streets(areas: list[Matched], kept: Ints, like: Tracks, progress: Progress) -> Tracks:
@@ -99,9 +119,16 @@ def _on_streets(
     """The visits to the `kept` stretches, under their new numbers, in the order of the trips."""
     number = np.full(stretches, -1, np.int64)
     number[kept] = np.arange(len(kept))
-    progress(0)
-    listed = np.flatnonzero(number[visits.stretch] >= 0)
-    visits = visits.take(listed[np.argsort(visits.trip[listed], kind="stable")])
-    progress(0.5)
-    stretch = number[visits.stretch]
-    return visits._replace(stretch=stretch, metres=visits.metres * true_scales(streets)[stretch])
+    scales = true_scales(streets)
+    # Each trip's visits follow each other, but the areas' trips are mixed.
+    starts = np.flatnonzero(np.r_[len(visits.trip) > 0, visits.trip[1:] != visits.trip[:-1]])
+    order = np.argsort(visits.trip[starts])
+    starts, counts = starts[order], np.diff(starts, append=len(visits.trip))[order]
+
+    def of_block(first: int, end: int) -> Visits:
+        listed = ranges(starts[first:end], counts[first:end])
+        some = visits.take(listed[number[visits.stretch[listed]] >= 0])
+        stretch = number[some.stretch]
+        return some._replace(stretch=stretch, metres=some.metres * scales[stretch])
+
+    return Visits._make(by_blocks(offsets_from(counts), of_block, progress))

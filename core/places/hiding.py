@@ -18,7 +18,6 @@ from ..model.ground import WGS84, to_ground
 from ..model.groups import known_movers
 from ..model.polylines import INTERPOLATED
 from ..model.tracks import Tracks
-from ..network.areas import recorded
 from ..progress import UNWATCHED, Progress
 from ..result import Layers, Result
 from .ends import ONE_PLACE, Ends, end_points
@@ -225,7 +224,7 @@ def _cut(tracks: Tracks, places: _Places, progress: Progress) -> Tracks:
     piece = np.cumsum(np.roll(cut_after | ~goes_on, 1)) - 1
     touched = np.bincount(owner, cut_after | hidden) > 0
 
-    firm = np.flatnonzero(~hidden & (recorded(tracks) | ~touched[owner]))
+    firm = np.flatnonzero(~hidden & (tracks.recorded() | ~touched[owner]))
     _, at, fixes = np.unique(piece[firm], return_index=True, return_counts=True)
     first, last = firm[at], firm[at + fixes - 1]
     kept = (fixes >= FEWEST_POINTS) | ~touched[owner[first]]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
-from ..blocks import blocks
+from ..blocks import each_block
 from ..errors import InputError
 from ..memory import require_memory
 from ..model.local_time import DAY, local_seconds, local_zones
@@ -32,7 +32,7 @@ def settle(tracks: Polylines, comparison: Comparison, progress: Progress) -> Com
     wants_tolerance = measure_of(comparison).needs_tolerance and comparison.tolerance is None
     if comparison.spacing is not None and not wants_tolerance:
         return comparison
-    lengths = _lengths(tracks, progress)
+    lengths = tracks.lengths(progress)
     moving = lengths > 0
     usual = float(np.median(lengths[moving])) if moving.any() else 0.0
     if comparison.spacing is None:
@@ -72,20 +72,21 @@ def prepare(tracks: Polylines, comparison: Comparison, progress: Progress) -> Sh
         lines, planes = on_true_planes(tracks.part(0, len(tracks)), Planes(rows, tracks.region))
     zeros = _clock_zeros(tracks, comparison) if timed else None
     if comparison.spacing:
-        lengths = _lengths(lines, progress.part(0, 0.2))
+        lengths = lines.lengths(progress.part(0, 0.2))
         spacings = _spacings(lengths, comparison)
         points = np.divide(lengths, spacings, out=np.zeros(len(tracks)), where=spacings > 0).sum()
         require_memory(points * BYTES_A_POINT, "Resampling", "Use a larger SPACING.")
 
-    parts = []
-    for first, end in blocks(tracks.offsets, progress.part(0.2, 1)) if len(tracks) else [(0, 0)]:
+    def shapes_of(first: int, end: int) -> Shapes:
         part = lines.part(first, end)
         if timed:
             _require_rising_times(part)
         if comparison.spacing and end:
             part = evenly_spaced(part, spacings[first:end])
         clock = None if zeros is None else part.t - np.repeat(zeros[first:end], part.counts)
-        parts.append(Shapes.of(part.x, part.y, part.offsets, kind.has_time, clock))
+        return Shapes.of(part.x, part.y, part.offsets, kind.has_time, clock)
+
+    parts = list(each_block(tracks.offsets, shapes_of, progress.part(0.2, 1)))
     return replace(parts[0] if len(parts) == 1 else Shapes.joined(parts), planes=planes)
 
 
@@ -102,13 +103,6 @@ def _warn_of_unused(comparison: Comparison, progress: Progress) -> None:
         progress.warn(f"TOLERANCE has no effect: {by} does not match points within a distance.")
     if comparison.time_origin != Comparison.time_origin and not kind.weighs_time:
         progress.warn("TIME_ORIGIN has no effect while times are not weighed.")
-
-
-def _lengths(tracks: Polylines, progress: Progress) -> Floats:
-    lengths = np.empty(len(tracks))
-    for first, end in blocks(tracks.offsets, progress):
-        lengths[first:end] = tracks.part(first, end).lengths()
-    return lengths
 
 
 def _spacings(lengths: Floats, comparison: Comparison) -> Floats:

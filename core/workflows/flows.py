@@ -11,7 +11,7 @@ from ..model.groups import groups
 from ..network.areas import Area, areas
 from ..network.graph import Network
 from ..network.inferring.streets import infer_network
-from ..network.matching import match, noise_about
+from ..network.matching import kept, match, noise_about
 from ..network.noise import noise_among
 from ..network.result import Flows, Matched
 from ..network.roads import Roads, far_away
@@ -55,15 +55,15 @@ def flows(
     grouped = groups(trips, group_field)
 
     found, nearest, done = [], np.inf, 0.25
-    for area in areas(trips):
+    for area in areas(trips, progress.part(done, done)):
         start, done = done, done + 0.6 * len(area.trips) / len(trips)
         here = progress.part(start, done)
         if layer is None:
-            found.append(_on_own_streets(area, settings, threads, here))
+            found.append(_on_own_streets(area, settings, here))
         elif isinstance(around := layer.around(area, trips, min_trips == 0, here), float):
             nearest = min(nearest, around)
         else:
-            found.append(_on_roads(area, *around, settings, threads, here.part(0.2, 1)))
+            found.append(_on_roads(area, *around, settings, here.part(0.2, 1)))
     if not (matched := [each for each in found if each]):
         raise far_away(nearest) if layer else too_few(min_trips or 1)
     attributes = layer.attributes if layer else None
@@ -77,32 +77,23 @@ def _on_roads(
     network: Network,
     feature: Ints,
     settings: Counting,
-    threads: int | None,
     progress: Progress,
 ) -> Matched:
     noise, free = settings.noise or noise_about(network, area.fixes), not settings.oneway_field
-    blocks = match(
-        network, area.fixes, area.t, noise, walkers_free=free, threads=threads, progress=progress
-    )
+    blocks = match(network, area.fixes, area.t, noise, walkers_free=free, progress=progress)
     return Matched(
-        area, list(blocks), feature, 1 if settings.min_trips is None else settings.min_trips
+        area, kept(blocks), feature, 1 if settings.min_trips is None else settings.min_trips
     )
 
 
-def _on_own_streets(
-    area: Area, settings: Counting, threads: int | None, progress: Progress
-) -> Matched | None:
+def _on_own_streets(area: Area, settings: Counting, progress: Progress) -> Matched | None:
     noise = settings.noise or noise_among(area.fixes)
     progress(0)
-    network, min_trips = infer_network(
-        area, noise, settings.min_trips, threads, progress.part(0, 0.65)
-    )
+    network, min_trips = infer_network(area, noise, settings.min_trips, progress.part(0, 0.65))
     if network is None:
         return None
-    blocks = match(
-        network, area.fixes, area.t, noise, threads=threads, progress=progress.part(0.65, 1)
-    )
-    return Matched(area, list(blocks), network.line, min_trips)
+    blocks = match(network, area.fixes, area.t, noise, progress=progress.part(0.65, 1))
+    return Matched(area, kept(blocks), network.line, min_trips)
 
 
 def _tell(result: Flows, settings: Counting, has_roads: bool, progress: Progress) -> None:

@@ -1,12 +1,15 @@
 """Every time that a trip runs along a given line, with its time."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import shapely
 
 from ..arrays import Floats, Ints, offsets_from, ranges
+from ..blocks import by_blocks
+from ..columns import stacked
 from ..errors import InputError
 from ..io.features import Features
 from ..io.given import TracksLike, as_tracks
@@ -79,34 +82,20 @@ def passes(
     first, last = lines.ends.reshape(-1, 2).T
     both = joined([lines, lines.cut(last, first)])
 
-    pieces, columns, done, widest, unsure = [], [], 0.0, 0.0, 0
-    for area in areas(tracks):
+    columns, done, widest = [], 0.0, 0.0
+    for area in areas(tracks, progress.part(0, 0)):
         start, done = done, done + len(area.trips) / len(tracks)
         near = tolerance or NOISES_ASIDE * noise_among(area.fixes)
         x, y = onto_plane(shapes.crs, tracks, area.region)(both.x, both.y)
         if not np.isfinite(x + y).all():
             raise InputError("SEGMENTS is nowhere on Earth in its CRS. Check the layer's CRS.")
-        sought, trips = Tracks.planar(x, y, None, both.offsets), area.fixes
-        found = find_passes(
-            Tracks.planar(trips.x, trips.y, None, trips.offsets),
-            sought,
-            np.full(len(sought), near),
-            progress.part(start, done),
-        )
-        gaps = area.gaps(LONG_GAP * near)
-        sure = ~np.any(
-            [gaps[np.ceil(at).astype(np.int64)] & (at % 1 > 0) for at in (found.start, found.end)],
-            axis=0,
-        )
-        unsure += int(np.sum(~sure & (both_ways | (found.line < len(feature)))))
-        piece, t, z = _cut_out(area, tracks.z, found.start[sure], found.end[sure])
-        trip, line = area.trips[found.trip[sure]], found.line[sure]
-        pieces.append(piece)
-        columns.append((t, z, trip, np.full_like(trip, area.region), line, sought.lengths()[line]))
+        work = partial(_passes_of, area, tracks.z, Tracks.planar(x, y, None, both.offsets), near)
+        columns.append(by_blocks(area.fixes.offsets, work, progress.part(start, done)))
         widest = max(widest, near)
-    t, z, trip, region, line, metres = map(np.concatenate, zip(*columns, strict=True))
+    x, y, t, z, counts, trip, region, line, metres, in_gap = stacked(columns)
+    unsure = int(np.sum(both_ways | (in_gap < len(feature))))
     table = tracks.table.iloc[trip].reset_index(drop=True)
-    cut = replace(drawn(joined(pieces), t, table, region, tracks), z=z)
+    cut = replace(drawn(Lines(x, y, offsets_from(counts)), t, table, region, tracks), z=z)
 
     seconds, forward = cut.end_times - cut.start_times, line < len(feature)
     segment = feature[line % len(feature)]
@@ -132,6 +121,27 @@ def passes(
     elif not len(order):
         progress.warn("No trip follows a segment from end to end. Check its place, or TOLERANCE.")
     return SegmentPasses(cut.take(order), speeds[order], names[feature], {"tolerance": widest})
+
+
+def _passes_of(
+    whole: Area, z: Floats, sought: Tracks, near: float, first: int, end: int
+) -> list[np.ndarray]:
+    """Of some trips: their passes' points, a value a pass, and the lines of those in a gap."""
+    area = whole.part(first, end)
+    trips = Tracks.planar(area.fixes.x, area.fixes.y, None, area.fixes.offsets)
+    found = find_passes(trips, sought, np.full(len(sought), near))
+    gaps = area.gaps(LONG_GAP * near)
+    sure = ~np.any(
+        [gaps[np.ceil(at).astype(np.int64)] & (at % 1 > 0) for at in (found.start, found.end)],
+        axis=0,
+    )
+    pieces, t, z = _cut_out(area, z, found.start[sure], found.end[sure])
+    trip, line = area.trips[found.trip[sure]], found.line[sure]
+    return [
+        *(pieces.x, pieces.y, t, z, pieces.counts),
+        *(trip, np.full_like(trip, area.region), line, sought.lengths()[line]),
+        found.line[~sure],
+    ]
 
 
 def _whole_lines(shapes: Shapes, progress: Progress) -> tuple[Lines, Ints]:

@@ -78,9 +78,7 @@ class Flows(Algorithm):
         roads = job.read_features("ROADS") if job.values["ROADS"] else None
         tracks = job.read()
         with job.phase("Cleaning and counting", 0.7) as progress:
-            found = flows(
-                tracks, roads, progress=progress, **job.keywords(Counting, Cleaning, "THREADS")
-            )
+            found = flows(tracks, roads, progress=progress, **job.keywords(Counting, Cleaning))
         del tracks, roads
         write_findings(job, found.cleaned)
         streets, trips = found.streets, len(found.cleaned.tracks)
@@ -98,7 +96,11 @@ class Flows(Algorithm):
         job.write("OUTPUT", lambda _: found.features(), style)
         job.write("PATHS", lambda _: found.features("paths"), None)
         job.write(
-            "MATCHED", lambda progress: line_features(found.matched, progress), styles.backdrop()
+            "MATCHED",
+            lambda progress: line_features(
+                found.trips_on_streets(progress.part(0, 0.6)), progress.part(0.6, 1)
+            ),
+            styles.backdrop(),
         )
         if job.values["REPORT"]:
             from ..report.flows import flows_page

@@ -9,6 +9,7 @@ from osgeo import gdal
 from qgis.core import Qgis, QgsFeatureRequest, QgsFields, QgsGeometry, QgsWkbTypes
 
 from ...core.io.features import Features
+from ...core.io.wkb import LINES_A_BATCH, POINTS_A_BATCH, Gathering
 from ...core.progress import Progress
 from .columns import Kind, from_qgis, to_pandas
 from .origin import Origin
@@ -25,22 +26,25 @@ Batch = list[pa.Array]
 def read_layer(origin: Origin, progress: Progress) -> Features:
     source = origin.features
     fields, total = source.fields(), max(source.featureCount(), 1)
-    batches, done = [], 0
-    for batch in _bulk_batches(origin) if can_read_in_bulk(origin) else _feature_batches(origin):
+    shapes, batches, done = Gathering(), [], 0
+    for wkb, *batch in (
+        _bulk_batches(origin) if can_read_in_bulk(origin) else _feature_batches(origin)
+    ):
+        shapes.add(wkb)
         batches.append(batch)
-        done += len(batch[0])
+        done += len(wkb)
         progress(min(done / total, 1))
-    wkb, *columns = (
+    columns = [
         pa.chunked_array([batch[index] for batch in batches], None if batches else pa.null())
-        for index in range(len(fields) + 1)
-    )
+        for index in range(len(fields))
+    ]
     del batches
     attributes = {field.name(): to_pandas(columns.pop(0), field) for field in fields}
     kind = QgsWkbTypes.linearType(source.wkbType())
     has_geometry = kind != Qgis.WkbType.NoGeometry
     return Features(
         pd.DataFrame(attributes, index=pd.RangeIndex(done), copy=False),
-        wkb.cast(pa.large_binary()).combine_chunks() if has_geometry else None,
+        shapes.whole() if has_geometry else None,
         QgsWkbTypes.displayString(kind) if has_geometry else "None",
         origin.crs,
     )
@@ -71,10 +75,17 @@ def _bulk_batches(origin: Origin) -> Iterator[Batch]:
     with gdal.ExceptionMgr(), gdal.OpenEx(str(origin.path), gdal.OF_VECTOR) as dataset:
         layer = dataset.GetLayer(origin.table or 0)
         names = [layer.GetGeometryColumn() or "wkb_geometry", *origin.features.fields().names()]
-        with layer.GetArrowStreamAsPyArrow(["DATETIME_AS_STRING=YES"]) as stream:
+        size = POINTS_A_BATCH if _is_points(origin) else LINES_A_BATCH
+        options = ["DATETIME_AS_STRING=YES", f"MAX_FEATURES_IN_BATCH={size}"]
+        with layer.GetArrowStreamAsPyArrow(options) as stream:
             for batch in stream:
                 wkb, *columns = (batch.field(name) for name in names)
-                yield [getattr(wkb, "storage", wkb), *columns]
+                # Copies, as a view of any one column keeps the whole batch in memory.
+                yield [wkb, *(pa.concat_arrays([column]) for column in columns)]
+
+
+def _is_points(origin: Origin) -> bool:
+    return QgsWkbTypes.geometryType(origin.features.wkbType()) == Qgis.GeometryType.Point
 
 
 def _feature_batches(origin: Origin) -> Iterator[Batch]:
@@ -82,7 +93,7 @@ def _feature_batches(origin: Origin) -> Iterator[Batch]:
     features = origin.features.getFeatures(
         QgsFeatureRequest(), Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
     )
-    is_points = QgsWkbTypes.geometryType(origin.features.wkbType()) == Qgis.GeometryType.Point
+    is_points = _is_points(origin)
     while rows := [
         (_wkb(feature.geometry(), may_curve=not is_points), *feature.attributes())
         for feature in islice(features, FEATURES_A_STEP)

@@ -1,5 +1,6 @@
 """The style of each kind of result. Each function returns one that dresses a layer."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from itertools import pairwise
@@ -67,13 +68,11 @@ def stops(durations: pd.Series, layer: QgsVectorLayer) -> None:
 
 
 @style
-def removed(reasons: pd.Series, layer: QgsVectorLayer) -> None:
-    counts = reasons.value_counts()
-    counts = counts[counts > 0]
+def removed(counts: Counter[str], layer: QgsVectorLayer) -> None:
     categories = [
         (reason, marker(colour, 1.8), f"{reason} ({count:,})")
         for (reason, count), colour in zip(
-            counts.items(), cluster_colours(len(counts)), strict=True
+            counts.most_common(), cluster_colours(len(counts)), strict=True
         )
     ]
     layer.setRenderer(categorised("reason", categories))

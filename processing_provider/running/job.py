@@ -15,6 +15,7 @@ import pandas as pd
 from qgis.core import QgsProcessingFeedback
 
 from ...core.blocks import slices
+from ...core.cores import limited_to
 from ...core.errors import InputError, TrajLabError
 from ...core.io.features import Features
 from ...core.io.files import read, read_gpx_tracks
@@ -57,7 +58,8 @@ class Job:
 
     def run(self, work: Callable[["Job"], None]) -> Values:
         try:
-            with announce_compiling(Progress(log=lambda _, text: self._say(logging.INFO, text))):
+            compiling = Progress(log=lambda _, text: self._say(logging.INFO, text))
+            with announce_compiling(compiling), limited_to(self.values.get("THREADS")):
                 work(self)
             self._finish()
         except BaseException:
@@ -103,7 +105,7 @@ class Job:
 
     def read(self, name: str = "INPUT") -> Tracks:
         origin: Origin = self.values[name]
-        reading, threads = self.keywords(Reading), self.keywords("THREADS")
+        reading = self.keywords(Reading)
         if name != "INPUT":
             # The field parameters describe INPUT; they hold for another layer that has the field.
             present = origin.features.fields().names() if origin.features else []
@@ -116,9 +118,9 @@ class Job:
             if name != "INPUT":
                 progress = replace(progress, log=self._log_unless_unused)
             if name == "INPUT" and (files := self._files()):
-                return read(files, progress=progress, **reading, **threads)
+                return read(files, progress=progress, **reading)
             if origin.path and origin.is_recording:
-                return read(origin.path, progress=progress, **reading, **threads)
+                return read(origin.path, progress=progress, **reading)
             if origin.path and origin.is_gpx and origin.table in ("tracks", "track"):
                 chosen = {feature.id() for feature in origin.features.getFeatures()}
                 return read_gpx_tracks(origin.path, chosen, progress=progress, **reading)
@@ -146,7 +148,7 @@ class Job:
     def write(
         self,
         name: str,
-        make: Callable[[Progress], Features],
+        make: Callable[[Progress], Features] | Stream,
         style: Style | None,
         *,
         on_map: bool = False,
@@ -159,12 +161,15 @@ class Job:
         if not (needs_copy or self.wants(name)):
             return
         with self.phase(f"Writing: {self.outputs.titles[name]}", 0.4, "writing") as progress:
-            features = make(progress.part(0, 0.3))
+            made = make(progress.part(0, 0.3))
+            blocks = [made] if isinstance(made, Features) else list(made) if needs_copy else made
+            # A stream reports its own progress as it is written.
+            rest = progress.part(0.3, 1) if isinstance(blocks, list) else progress.part(0, 0)
             if self.wants(name):
-                self._write(name, [features], style, progress.part(0.3, 1))
-            if needs_copy and features.wkb is not None:
+                self._write(name, blocks, style, rest)
+            if needs_copy and next(iter(blocks)).wkb is not None:
                 copy = self.in_qgis(self.outputs.begin_map_copy, name, style)
-                write([features], copy.path, None, progress.part(0.3, 1))
+                write(blocks, copy.path, None, rest)
 
     def write_stream(self, stream: Stream, rows: int | None, alternative: str) -> None:
         """Write `OUTPUT` block by block, as it is computed. There is at least one block."""

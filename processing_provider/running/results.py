@@ -37,8 +37,12 @@ def write_findings(job: Job, cleaned: "Cleaned") -> None:
     if job.wants("STOPS"):
         write_places(job, "STOPS", cleaned.stops, crs, styles.stops(cleaned.stops["duration_s"]))
     if job.wants("REMOVED"):
-        write_places(
-            job, "REMOVED", cleaned.removed, crs, styles.removed(cleaned.removed["reason"])
+        job.write(
+            "REMOVED",
+            lambda progress: (
+                place_features(part, crs) for part in cleaned.removals.tables(progress)
+            ),
+            styles.removed(cleaned.removals.counts),
         )
     job.note(cleaned.chosen)
     counts = ("points_in", "points_removed", "points_added", "points_out")

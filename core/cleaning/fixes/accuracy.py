@@ -1,5 +1,7 @@
 """Fixes that the receiver itself reported as poor."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -17,18 +19,21 @@ STAND_IN_EVERY = 120.0  # seconds
 METRES_AN_HDOP = 10.0
 
 
-def errors(tracks: Tracks) -> Floats:
-    """Each point's reported error in metres, or NaN."""
-    accuracy = reported_accuracy(tracks)
-    return np.where(np.isnan(accuracy), METRES_AN_HDOP * reported_hdop(tracks), accuracy)
+def errors(tracks: Tracks) -> Callable[[slice], Floats]:
+    """What gives these points' reported error in metres, or NaN."""
+    accuracy, hdop = reported_accuracy(tracks), reported_hdop(tracks)
+    return lambda run: np.where(np.isnan(accuracy[run]), METRES_AN_HDOP * hdop[run], accuracy[run])
 
 
-def drop_inaccurate(reported: Floats, block: Block, settings: Cleaning, found: Findings) -> Block:
+def drop_inaccurate(
+    reported: Callable[[slice], Floats], block: Block, settings: Cleaning, found: Findings
+) -> Block:
     """Where a mover goes far with nothing better, as underground, the best of them stay.
 
-    `reported` holds the `errors` of all the input, so this must be the first step.
+    `reported` gives the `errors` of all the input, so this must be the first step.
     """
-    accuracy = reported[block.raw.offsets[block.origin[0]] :][: len(block.x)]
+    start = block.raw.offsets[block.origin[0]]
+    accuracy = reported(slice(start, start + len(block.x)))
     poor = (accuracy > 2 * SLACK) & ~np.isnan(block.t)
     if not poor.any():
         return block

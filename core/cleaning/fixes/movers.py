@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import Bools, Ints, offsets_from
 from ...model.polylines import Polylines
-from ..block import MOST_MOVERS, Block, extents
+from ..block import MOST_MOVERS, Block
 from ..findings import Findings
 from ..reach import NEIGHBOURS, usual_limits
 from ..settings import Cleaning
@@ -69,5 +69,5 @@ def _travelling_apart(block: Block, points: Ints, path: Ints, owner: Ints) -> In
         return np.add.reduceat(np.r_[False, steps & follows], offsets[:-1], dtype=np.int64)
 
     journey = (count(np.diff(turn) > 0) > 2) & (count(step > 0) >= count(step == 0) + NEIGHBOURS)
-    journey &= extents(Polylines(*block.columns(points), offsets)) > PLACE
+    journey &= Polylines(*block.columns(points), offsets).extents() > PLACE
     return points[np.repeat(journey, np.diff(offsets))]

@@ -29,7 +29,8 @@ def off_path(block: Block, max_speed: float | None) -> Bools:
     lines = np.flatnonzero(np.logical_or.reduceat(spurt, block.offsets[:-1]))
     if len(lines):
         limit = float(max_speed or 0)
-        _mark(block.x, block.y, block.t, block.offsets, lines, interval, leap, spurt, limit, off)
+        fixes = block.x, block.y, block.t, block.offsets
+        _mark(*fixes, lines, interval, leap, spurt, limit, block.stop, off)
         off[_echoes(block, np.flatnonzero(off))] = True
     return off
 
@@ -53,6 +54,7 @@ def _mark(
     leap: Bools,
     spurt: Bools,
     limit: float,
+    stop: Bools,
     off: Bools,
 ) -> None:
     nodes, crowded = np.empty(len(x), np.int64), np.empty(len(x), np.bool_)
@@ -60,7 +62,17 @@ def _mark(
         run = slice(offsets[line], offsets[line + 1])
         count = _candidates(leap[run], spurt[run], nodes, crowded)
         if count > 2 or leap[run].any():
-            _search(x[run], y[run], t[run], nodes[:count], crowded, interval[line], limit, off[run])
+            _search(
+                x[run],
+                y[run],
+                t[run],
+                nodes[:count],
+                crowded,
+                interval[line],
+                limit,
+                stop,
+                off[run],
+            )
 
 
 @kernel
@@ -103,6 +115,7 @@ def _search(
     crowded: Bools,
     interval: float,
     limit: float,
+    stop: Bools,
     off: Bools,
 ) -> None:
     last, count = len(x) - 1, len(nodes)
@@ -114,6 +127,8 @@ def _search(
     weight = min(np.sqrt(interval / DENSE), 1.0)
     prices = 0.0
     for b in range(count):
+        if stop[0]:
+            return
         j = nodes[b]
         behind[b] = pace(x, y, t, j, j - NEIGHBOURS, 0, last)
         ahead[b] = pace(x, y, t, j, j, 0, last)

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats, Ints, offsets_from, ranges
-from ...blocks import slices
+from ...arrays import Floats, Ints
+from ...blocks import by_blocks
+from ...model.polylines import Polylines
 from ...model.tracks import Tracks
 from ...progress import Progress
 from ...similarity.parts.lines import Lines
-from ..scale import CORNER_CUT, extents
+from ..scale import CORNER_CUT
 from .following import LEAP, WIDEST_FOR_NEWCOMERS, mean_steps
 from .merging import RULES
 
@@ -28,7 +29,7 @@ def route_widths(lines: Tracks, scatter: Floats, steps: Floats) -> Floats:
 
     `steps` are those between the fixes that drew the line, which cuts corners by a part of them.
     """
-    street = np.minimum(RULES["normal"].street, WIDEST_FOR_NEWCOMERS * extents(lines))
+    street = np.minimum(RULES["normal"].street, WIDEST_FOR_NEWCOMERS * lines.extents())
     return np.maximum.reduce([street, SCATTERS * scatter, CORNER_CUT * steps + 1e-9])
 
 
@@ -41,8 +42,26 @@ def find_detours(
     It lasts while the trip is half as far.
     `fixes` are on the ground of `lines`; the detours are cut from the same points in `shown`.
     """
-    owner, index, steps = fixes.owner, Lines.of(lines), mean_steps(fixes)
-    along, gaps = _nearest(fixes, index, line[owner], width, progress)
+    index = Lines.of(lines)
+
+    def of_block(start: int, end: int) -> list[np.ndarray]:
+        trip, first, *rest = _detours(fixes.part(start, end), index, line[start:end], width)
+        return [start + trip, fixes.offsets[start] + first, *rest]
+
+    trip, first, counts, farthest, length = by_blocks(fixes.offsets, of_block, progress)
+    detours = shown.pieces(first, counts, trip)
+    table = detours.table[["trajectory_id", "source_id"]].assign(
+        cluster_id=pd.array(lines.table["cluster_id"].to_numpy()[line[trip]], "Int64"),
+        farthest_m=farthest,
+    )
+    metres = np.bincount(trip, length, len(fixes))
+    return replace(detours, table=table), np.where(line < 0, np.nan, metres)
+
+
+def _detours(fixes: Polylines, index: Lines, line: Ints, width: Floats) -> list[np.ndarray]:
+    """Each one's trip, first fix, number of fixes, greatest distance and length."""
+    owner, steps = fixes.owner, mean_steps(fixes)
+    along, gaps = _nearest(fixes, index, line[owner], width)
     limit = np.append(width, np.inf)[line]
     away = np.flatnonzero(gaps > limit[owner] / 2)
     starts = np.flatnonzero(
@@ -60,15 +79,7 @@ def find_detours(
     overrun |= (gaps[last] > limit[trip] / 2) & (along[first] >= whole - slack)
     overrun &= farthest <= OVERRUN * whole
     real = (farthest > limit[trip]) & (length > 2 * limit[trip]) & ~wild & ~overrun
-
-    trip, first, counts = trip[real], first[real], (last - first + 1)[real]
-    detours = shown.regroup(ranges(first, counts), offsets_from(counts), trip)
-    table = detours.table[["trajectory_id", "source_id"]].assign(
-        cluster_id=pd.array(lines.table["cluster_id"].to_numpy()[line[trip]], "Int64"),
-        farthest_m=farthest[real],
-    )
-    metres = np.bincount(trip, length[real], len(fixes))
-    return replace(detours, table=table), np.where(line < 0, np.nan, metres)
+    return [column[real] for column in (trip, first, last - first + 1, farthest, length)]
 
 
 def detour_features(detours: Tracks) -> "Features":
@@ -76,14 +87,11 @@ def detour_features(detours: Tracks) -> "Features":
     return replace(features, attributes=features.attributes[list(FIELDS)])
 
 
-def _nearest(fixes: Tracks, lines: Lines, line: Ints, width: Floats, progress: Progress) -> Floats:
+def _nearest(fixes: Polylines, lines: Lines, line: Ints, width: Floats) -> Floats:
     """Each fix's place on its line, and its distance from it; both 0 without a line."""
-    found, lengths = np.zeros((2, len(line))), lines.lengths
-    for some in slices(len(line), progress):
-        on = some.start + np.flatnonzero(line[some] >= 0)
-        on = on[lengths[line[on]] > 0]
-        radius = width / 4
-        while len(on):
-            found[:, on] = lines.nearest(fixes.x[on], fixes.y[on], line[on], radius[line[on]])
-            on, radius = on[np.isnan(found[1, on])], 4 * radius
+    found, radius = np.zeros((2, len(line))), width / 4
+    on = np.flatnonzero(np.append(lines.lengths, 0)[line] > 0)
+    while len(on):
+        found[:, on] = lines.nearest(fixes.x[on], fixes.y[on], line[on], radius[line[on]])
+        on, radius = on[np.isnan(found[1, on])], 4 * radius
     return found

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
-from ...model.polylines import INTERPOLATED
+from ...model.polylines import Polylines
 from ...model.tracks import Tracks
 from ...progress import Progress
 from ...similarity.parts.fits import Fits, fit
 from ...similarity.parts.lines import Lines
-from ..scale import CORNER_CUT, extents
+from ..scale import CORNER_CUT
 from .centre import medians
 from .merging import Rules
 
@@ -32,26 +32,26 @@ TIE, CLOSE_CALL = 1.5, 0.02  # another line fits as well within this factor, plu
 
 def recorded(tracks: Tracks) -> Tracks:
     """Without the points that fill gaps. A track that was resampled stays as it is."""
-    real = tracks.row != INTERPOLATED
-    if real.all():
-        return tracks
-    resampled = np.add.reduceat(real, tracks.offsets[:-1], dtype=np.int64) <= 2
-    return tracks.keep(real | np.repeat(resampled, tracks.counts))
+    real = tracks.recorded()
+    return tracks if real.all() else tracks.keep(real)
 
 
 def thinned(tracks: Tracks, most: int) -> Tracks:
     """With the ends, and at most so many points between them, evenly along each track."""
     if tracks.counts.max(initial=0) <= most:
         return tracks
-    steps = tracks.steps()
-    lengths = np.maximum(np.add.reduceat(steps, tracks.offsets[:-1]), 1e-9)
-    steps *= np.repeat(most / lengths, tracks.counts)
-    kept = np.diff(np.floor(np.cumsum(steps) + 0.5), prepend=0) > 0
-    kept[tracks.offsets[:-1]] = kept[tracks.offsets[1:] - 1] = True
+
+    def kept(part: Polylines) -> Bools:
+        steps = part.steps()
+        steps *= part.at_points(most / np.maximum(part.sums(steps), 1e-9))
+        kept = np.diff(np.floor(np.cumsum(steps) + 0.5), prepend=0) > 0
+        kept[part.offsets[:-1]] = kept[part.offsets[1:] - 1] = True
+        return kept
+
     return tracks.keep(kept)
 
 
-def mean_steps(tracks: Tracks) -> Floats:
+def mean_steps(tracks: Polylines) -> Floats:
     return tracks.lengths() / np.maximum(tracks.counts - 1, 1)
 
 
@@ -70,7 +70,7 @@ class Follower:
     @cached_property
     def milling(self) -> Bools:
         """Trips that wind about one spot. They seem to follow whatever is near, and it them."""
-        return self.outlines.lengths() > WINDING * extents(self.outlines)
+        return self.outlines.lengths() > WINDING * self.outlines.extents()
 
     @cached_property
     def steps(self) -> Floats:

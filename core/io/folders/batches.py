@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ...cores import cores
 from ...errors import Cancelled, InputError, TrajLabError
 from ...progress import Progress
 from ..coordinates import possible
@@ -40,7 +41,7 @@ class Outcome:
 
 
 def read_batches(
-    paths: Sequence[Path], request: Request, threads: int, progress: Progress
+    paths: Sequence[Path], request: Request, progress: Progress
 ) -> Iterator[tuple[int, Recorded]]:
     """Whole recordings from a file or a run of small ones, with the number of the first file.
 
@@ -68,11 +69,11 @@ def read_batches(
                         export.describe(recorded, run)
                     yield numbers[run[0]], recorded
 
-        yield from finish(_outcomes(list(_runs(entries)), request, threads, True, progress))
+        yield from finish(_outcomes(list(_runs(entries)), request, True, progress))
         if unclear and len(shown := orders - {None}) == 1:
             progress.info("Took the order of day and month in unclear dates from the other files.")
             request = replace(request, date_order=shown.pop())
-        yield from finish(_outcomes(unclear, request, threads, False, progress.part(1, 1)))
+        yield from finish(_outcomes(unclear, request, False, progress.part(1, 1)))
 
     others = [entry for entry in listing.entries if entry not in numbers]
     if not orders:
@@ -105,7 +106,7 @@ def _runs(entries: list[Entry]) -> Iterator[Run]:
 
 
 def _outcomes(
-    runs: list[Run], request: Request, threads: int, may_wait: bool, progress: Progress
+    runs: list[Run], request: Request, may_wait: bool, progress: Progress
 ) -> Iterator[Outcome]:
     """In order. Only this thread calls `progress`, and only a few runs are read ahead."""
     sizes = [sum(entry.size + 1 for entry in run) for run in runs]
@@ -119,7 +120,8 @@ def _outcomes(
 
         return _read_run(runs[index], request, may_wait, Progress(advance), Outcome())
 
-    with ThreadPoolExecutor(threads) as pool:
+    threads = cores()
+    with ThreadPoolExecutor(threads) as pool:  # its own, to be done with the files on leaving
         ahead: deque[Future[Outcome]] = deque()
         try:
             for index, size in enumerate(sizes):

@@ -14,7 +14,7 @@ from ..read_features import read_layer
 from ..recorded import Recorded
 from ..settings import Request
 from ..tables.columns import listed
-from ..wkb import has_curves
+from ..wkb import LINES_A_BATCH, POINTS_A_BATCH, Gathering, has_curves
 
 # So that integers and booleans with NULLs keep their types.
 NULLABLE = {
@@ -48,27 +48,33 @@ def open_layer(path: Path, progress: Progress) -> Features:
             # Said of the layer's type alone: GDAL's Arrow stream keeps M.
             warnings.filterwarnings("ignore", "Measured")
             layers = [(name, kind or "") for name, kind in pyogrio.list_layers(path)]
-            name, _ = min(layers, key=lambda it: ("Line" not in it[1], "Point" not in it[1]))
+            name, kind = min(layers, key=lambda it: ("Line" not in it[1], "Point" not in it[1]))
             if len(layers) > 1:
                 names = listed([name for name, _ in layers])
                 progress.info(f"Read the layer {name!r}. The file holds {names}.")
             count = max(pyogrio.read_info(path, layer=name)["features"], 1)
-            with pyogrio.open_arrow(path, layer=name, use_pyarrow=True) as (about, reader):
-                batches, done = [], 0
+            size = LINES_A_BATCH if "Line" in kind else POINTS_A_BATCH
+            with pyogrio.open_arrow(path, layer=name, batch_size=size, use_pyarrow=True) as opened:
+                (about, reader), shapes, batches, done = opened, Gathering(), [], 0
+                column = about["geometry_type"] and (about["geometry_name"] or "wkb_geometry")
+                fields = pa.schema([field for field in reader.schema if field.name != column])
                 for batch in reader:
-                    batches.append(batch)
+                    if column:
+                        shapes.add(batch[column])
+                    # Copies, as a view of any one column keeps the whole batch in memory.
+                    batches.append([pa.concat_arrays([batch[field]]) for field in fields.names])
                     done += len(batch)
                     progress(min(done / count, 1))
-                table = pa.Table.from_batches(batches, reader.schema)
     except (RuntimeError, ValueError, OSError) as error:
         raise InputError(f"GDAL cannot read it: {error}") from None
 
+    table = pa.Table.from_batches(
+        [pa.record_batch(each, schema=fields) for each in batches], fields
+    )
     del batches
     geometry = None
-    if about["geometry_type"]:
-        column = about["geometry_name"] or "wkb_geometry"
-        geometry = table[column].cast(pa.large_binary()).combine_chunks()
-        table = table.drop_columns(column)
+    if column:
+        geometry = shapes.whole()
         progress(1)
         if has_curves(geometry):  # read this way, GDAL makes them linear
             geometry = pa.array(pyogrio.raw.read(path, layer=name, columns=[])[2], geometry.type)

@@ -39,7 +39,7 @@ def read(entry: Entry, request: Request, progress: Progress) -> Recorded:
     for sheet, part in parts.items():
         if len(parts) > 1 and list(part.table["trajectory_id"]) == [entry.stem]:
             part.table["trajectory_id"] = [f"{entry.stem}/{sheet}"]
-    return join(list(parts.values()))
+    return join(enumerate(parts.values()))
 
 
 def _sheets(entry: Entry, progress: Progress) -> Iterator[tuple[str, bytes]]:

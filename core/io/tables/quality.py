@@ -1,8 +1,10 @@
 """What a device said of the quality of its fixes, under whichever name its format has for it."""
 
 import numpy as np
+import pandas as pd
 
 from ...arrays import Floats
+from ...blocks import by_blocks
 from ...model.polylines import INTERPOLATED
 from ...model.tracks import Tracks
 from .columns import matching
@@ -29,13 +31,19 @@ def reported_hdop(tracks: Tracks) -> Floats:
 
 def _reported(tracks: Tracks, names: list[str]) -> Floats:
     """A value that never changes within a trajectory is in its table. Devices write 0 for none."""
-    columns = []
-    if tracks.source is not None:
-        own = tracks.source.attributes
-        columns += [as_numbers(own[name])[tracks.row] for name in matching(own, names)]
-    for name in matching(tracks.table, names):
-        columns.append(np.repeat(as_numbers(tracks.table[name]), tracks.counts))
-    values = np.full(len(tracks.x), np.nan)
-    for column in reversed(columns):
-        values = np.where((column > 0) & (tracks.row != INTERPOLATED), column, values)
-    return values
+    own = pd.DataFrame() if tracks.source is None else tracks.source.attributes
+    of_points = [as_numbers(own[name]) for name in matching(own, names)]
+    of_tracks = [as_numbers(tracks.table[name]) for name in matching(tracks.table, names)]
+    if not of_points + of_tracks:
+        return np.broadcast_to(np.nan, len(tracks.x))
+
+    def of_block(first: int, end: int) -> list[Floats]:
+        part = tracks.part(first, end)
+        columns = [column[part.row] for column in of_points]
+        columns += [part.at_points(column[first:end]) for column in of_tracks]
+        values = np.full(len(part.x), np.nan)
+        for column in reversed(columns):
+            values = np.where((column > 0) & (part.row != INTERPOLATED), column, values)
+        return [values]
+
+    return by_blocks(tracks.offsets, of_block)[0]

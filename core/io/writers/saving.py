@@ -18,7 +18,7 @@ from .formats import files_of, format_of, holds_database, table_name
 from .gpx import write_gpx
 from .staging import Staging
 
-ROWS_A_STEP = 20_000
+ROWS_A_STEP, BYTES_A_STEP = 20_000, 1 << 24
 
 
 def save(features: Features, path: str | os.PathLike[str], table: str | None = None) -> None:
@@ -77,4 +77,6 @@ def _parts(blocks: Iterable[Fitted], path: Path, progress: Progress) -> Iterator
     for block in blocks:
         total += len(block)
         require_fit(path, rows=total)
-        yield from map(block.part, slices(max(len(block), 1), progress, ROWS_A_STEP))
+        size = block.table.nbytes + (0 if block.wkb is None else block.wkb.nbytes)
+        rows = min(BYTES_A_STEP * len(block) // max(size, 1) + 1, ROWS_A_STEP)
+        yield from map(block.part, slices(max(len(block), 1), progress, rows))

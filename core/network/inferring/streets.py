@@ -33,14 +33,13 @@ def infer_network(
     area: Area,
     noise: float,
     min_trips: int | None,
-    threads: int | None,
     progress: Progress,
 ) -> tuple[Network | None, int]:
     """The network, if any street is left, and `min_trips`."""
     edges = _draft(area.unbroken(tidying.STUB * noise), noise, progress.part(0, 0.45))
     if not len(edges.x):
         return None, min_trips or 1
-    counts = _trips_on(edges, area.fixes, noise, threads, progress.part(0.45, 0.95))
+    counts = _trips_on(edges, area.fixes, noise, progress.part(0.45, 0.95))
     if min_trips is None:
         min_trips = _least_worth_drawing(counts, edges.lengths())
     min_trips = max(min_trips, 1)
@@ -84,14 +83,10 @@ def _neighbours(x: Floats, y: Floats, a: Ints, b: Ints) -> Ints:
     return np.array([own, other[own, rank]], np.int64)
 
 
-def _trips_on(
-    edges: Lines, trips: Lines, noise: float, threads: int | None, progress: Progress
-) -> Ints:
+def _trips_on(edges: Lines, trips: Lines, noise: float, progress: Progress) -> Ints:
     network = build_network(edges, exact=True, cell=CELL * noise)
     counts = np.zeros(len(network.line), np.int64)
-    for block in match(
-        network, trips, np.zeros(len(trips.x)), noise, threads=threads, progress=progress
-    ):
+    for block in match(network, trips, np.zeros(len(trips.x)), noise, progress=progress):
         visits = block.visits()
         counts += distinct(network.line[visits.stretch], visits.trip, len(counts))
     return counts

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Ints, offsets_from, ranges
+from ...blocks import by_blocks
 from ...jit import inlined, kernel
 from ...model.polylines import Polylines
+from ...progress import Progress
 
 ACROSS = 64  # points that span a course
 NEAR = 8  # points within which two visits are to the same place
@@ -83,8 +85,18 @@ def _widths(x: Floats, y: Floats, steps: Floats, offsets: Ints, widths: Floats) 
             widths[log], limit, counted = math.sqrt(12 * variance), FAR_OUT**2 * variance, length
 
 
-def courses_of(logs: Polylines, region: Ints, crossings: float) -> Courses:
+def courses_of(logs: Polylines, region: Ints, crossings: float, progress: Progress) -> Courses:
     """Of the logs that are long enough to cross their own ground so many times."""
+
+    def of_block(first: int, end: int) -> list[np.ndarray]:
+        x, y, wait, fix, counts, spacing, chosen = _courses(logs.part(first, end), crossings)
+        return [x, y, wait, logs.offsets[first] + fix, counts, spacing, region[first + chosen]]
+
+    x, y, wait, fix, counts, spacing, regions = by_blocks(logs.offsets, of_block, progress)
+    return Courses(x, y, wait, fix, offsets_from(counts), spacing, regions)
+
+
+def _courses(logs: Polylines, crossings: float) -> list[np.ndarray]:
     steps = logs.steps()
     lengths, widths = np.add.reduceat(steps, logs.offsets[:-1]), np.zeros(len(logs))
     _widths(logs.x, logs.y, steps, logs.offsets, widths)
@@ -99,8 +111,7 @@ def courses_of(logs: Polylines, region: Ints, crossings: float) -> Courses:
     fix = np.clip(np.searchsorted(travelled, station), first + 1, last)
     back = (travelled[fix] - station) / np.maximum(steps[fix], 1e-9)
     x, y, t = (axis[fix] - back * (axis[fix] - axis[fix - 1]) for axis in (logs.x, logs.y, logs.t))
-    offsets = offsets_from(counts)
-    return Courses(x, y, _waits(t, offsets), fix, offsets, spacing, region[chosen])
+    return [x, y, _waits(t, offsets_from(counts)), fix, counts, spacing, chosen]
 
 
 def _waits(t: Floats, offsets: Ints) -> Floats:

@@ -21,7 +21,8 @@ def terminus_cuts(trips: Tracks, log: Ints, progress: Progress = UNWATCHED) -> I
     cuts = np.empty(0, np.int64)
     if not len(trips):
         return cuts
-    starts, travelled = trips.offsets[_shifts(trips, log)], np.cumsum(trips.steps())
+    starts = trips.offsets[_shifts(trips, log)]
+    (travelled,) = trips.by_parts(lambda part: [np.cumsum(part.steps())], progress.part(0, 0))
     for find, crossings, part in (
         (at_turns, TURNING, progress.part(0, 0.6)),
         (at_laps, LEAST_CROSSINGS, progress.part(0.6, 1)),
@@ -29,7 +30,7 @@ def terminus_cuts(trips: Tracks, log: Ints, progress: Progress = UNWATCHED) -> I
         offsets = np.union1d(starts, cuts)
         logs = Polylines(*trips.columns(slice(None)), np.append(offsets, len(trips.x)))
         region = trips.region[run_of(trips.offsets, offsets)]
-        courses = courses_of(logs, region, crossings)
+        courses = courses_of(logs, region, crossings, part.part(0, 0))
         if len(courses):
             points = find(courses, part)
             cuts = np.union1d(cuts, _fixes(trips, travelled, courses, points))
@@ -49,7 +50,7 @@ def _shifts(trips: Tracks, log: Ints) -> Ints:
 def _fixes(trips: Tracks, travelled: Floats, courses: Courses, points: Ints) -> Ints:
     """For each point, the end of the step that lingers nearest to it.
 
-    There is none where a trip starts or ends close by anyway.
+    There is none where a trip starts or ends close by anyway. `travelled` rises along each trip.
     """
     fix = courses.fix[points]
     trip = run_of(trips.offsets, fix)

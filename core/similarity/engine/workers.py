@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...cores import cores
+from ...blocks import PATIENCE
+from ...cores import cores, pool
 from ...progress import Progress
 from ..measures.measure import Block, Measure
 from ..settings import Computing
@@ -26,7 +27,6 @@ CLUSTER_SCALE = 3  # a block for a cluster is this much longer on each side
 # Less than this is not worth handing over, and more must not keep the caller from cancelling.
 FEWEST_CELLS, MOST_CELLS = 1_000_000, 100_000_000
 POINT_CELLS = 10  # what handling a point costs
-PATIENCE = 0.1  # seconds between reports
 
 
 class Workers:
@@ -83,25 +83,27 @@ class Workers:
             block, share, tag, ticket = waiting[0]
             while isinstance(ticket, Future) and not wait([ticket], PATIENCE).done:
                 progress(done)
-                pool.check()
+                runner.check()
             distances = np.asarray(ticket.result()) if isinstance(ticket, Future) else ticket
             waiting.popleft()
             progress(done := share)
             return block, distances, tag
 
-        with self._pool() as pool:
+        with self._runner() as runner:
             try:
                 for block, share, tag in blocks:
-                    waiting.append((block, share, tag, pool.submit(block)))
-                    if len(waiting) >= pool.window:
+                    waiting.append((block, share, tag, runner.submit(block)))
+                    if len(waiting) >= runner.window:
                         yield collect()
                 while waiting:
                     yield collect()
             finally:
-                for block, *_ in waiting:
+                for block, _, _, ticket in waiting:
                     block.stop[0] = True
+                    if isinstance(ticket, Future) and not self.scheduler:
+                        ticket.cancel()
 
-    def _pool(self) -> "Cluster | _Threads":
+    def _runner(self) -> "Cluster | _Threads":
         if self.scheduler:
             return Cluster(self.scheduler, self.measure.comparison)
         return _Threads(self.measure, self.threads)
@@ -113,17 +115,14 @@ class _Threads(AbstractContextManager["_Threads"]):
     def __init__(self, measure: Measure, threads: int) -> None:
         self.window = 1 if threads == 1 else 4 * threads
         self._measure, self._threads = measure, threads
-        self._executor: ThreadPoolExecutor | None = None
 
     def __exit__(self, *_: object) -> None:
-        if self._executor:
-            self._executor.shutdown(cancel_futures=True)
+        """The threads stay, for the next work."""
 
     def submit(self, block: Block) -> Floats | Future[Floats]:
         if _cells(block).sum() < (MOST_CELLS if self._threads == 1 else FEWEST_CELLS):
             return self._measure.distances(block)
-        self._executor = self._executor or ThreadPoolExecutor(self._threads)
-        return self._executor.submit(self._measure.distances, block)
+        return pool(self._threads).submit(self._measure.distances, block)
 
     def check(self) -> None:
         """Threads cannot be lost."""

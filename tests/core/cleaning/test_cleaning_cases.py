@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from public_data import SHARED, shared
 
-from trajlab.core.cleaning.block import extents
 from trajlab.core.cleaning.pipeline import clean
 from trajlab.core.io.files import read
 from trajlab.core.model.travel import travel_fields
@@ -43,9 +42,9 @@ def invented(trips):
 def test_phones_carried_day_and_night_give_real_trips_and_no_scraps():
     trips = clean(shared("data/tables/phone-days.csv.gz")).tracks
     assert np.count_nonzero(trips.lengths() > 2000) == 11 and len(trips) <= 13
-    assert extents(trips).min() > 100 and trips.counts.min() > 5
+    assert trips.extents().min() > 100 and trips.counts.min() > 5
     assert (trips.lengths() / (trips.end_times - trips.start_times)).max() < 40
-    assert (trips.lengths() / extents(trips)).max() < 10
+    assert (trips.lengths() / trips.extents()).max() < 10
     assert invented(trips).max() < 0.5
 
 

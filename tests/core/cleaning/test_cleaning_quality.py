@@ -60,7 +60,7 @@ def test_buses_keep_their_trips_and_their_distance():
 def test_birds_keep_their_flights_and_rest_at_stops():
     birds = read(shared("data/tables/movebank-oystercatchers.csv"))
     cleaned = clean(birds)
-    sound = errors(birds) <= 100
+    sound = errors(birds)(slice(None)) <= 100
     flights = birds.row[(birds.steps() > 100) & sound & np.roll(sound, 1)]
     assert np.isin(flights, cleaned.tracks.row).mean() > 0.99
     assert cleaned.stops["duration_s"].max() > 3 * 3600

@@ -188,5 +188,5 @@ def test_recordings_come_a_batch_at_a_time(tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "MOST_FILES", 2)
     for name in "abcde":
         write(tmp_path / f"{name}.gpx", RIDE)
-    parts = batches.read_batches([tmp_path], Request(), 2, Progress())
+    parts = batches.read_batches([tmp_path], Request(), Progress())
     assert [part.table["trajectory_id"] for _, part in parts] == [["a", "b"], ["c", "d"], ["e"]]

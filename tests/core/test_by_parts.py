@@ -1,0 +1,157 @@
+"""Work by parts, with the columns on disk, gives what work in one piece does."""
+
+import mmap
+import threading
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import pyogrio
+import pytest
+import shapely
+
+from trajlab import core as tl
+from trajlab.core import blocks, columns
+from trajlab.core.cleaning.block import Block
+from trajlab.core.cleaning.fixes.path import off_path
+from trajlab.core.cores import limited_to
+from trajlab.core.errors import Cancelled, LimitError
+from trajlab.core.io.folders import batches
+from trajlab.core.io.write_features import place_features
+from trajlab.core.io.writers.saving import save
+from trajlab.core.model.tracks import Tracks
+from trajlab.core.network import counts
+from trajlab.core.progress import Progress
+from trajlab.core.simulation.city import simulate_city
+
+
+@contextmanager
+def by_parts():
+    with pytest.MonkeyPatch.context() as patch, limited_to(3):
+        patch.setattr(blocks, "BLOCK_POINTS", 1500)
+        patch.setattr(columns, "MOST_IN_MEMORY", 100)
+        patch.setattr(batches, "MOST_FILES", 3)
+        patch.setattr(counts, "BAND", 50)
+        yield
+
+
+def is_on_disk(column):
+    return isinstance(getattr(column.base, "obj", None), mmap.mmap)
+
+
+@pytest.fixture(scope="module")
+def city():
+    return simulate_city(40, 3, seed=16, intervals=(5, 10), gaps=0.5)
+
+
+@pytest.fixture(scope="module")
+def folder(city, tmp_path_factory):
+    """GPX files, and tables with what only some parts have, one of them far away."""
+    folder = tmp_path_factory.mktemp("parts")
+    city.write_gpx(folder)
+    points = city.tracks[:3].to_geodataframe("points")
+    table = points[["trajectory_id", "time"]].assign(lon=points.geometry.x, lat=points.geometry.y)
+    table.assign(hr=table.index % 90, ele=100.0).sort_values("time").to_csv(folder / "a.csv")
+    table.assign(lon=table["lon"] + 90, accuracy=5).to_csv(folder / "z.csv", index=False)
+    return folder
+
+
+def roads(city):
+    x, y = city.paths.coordinates()
+    return list(shapely.linestrings(x, y, indices=city.paths.owner)[np.unique(city.route, True)[1]])
+
+
+JOBS = {
+    "import": lambda folder, city: tl.read(folder),
+    "clean": lambda folder, city: tl.clean(folder, at_termini=True),
+    "smooth": lambda folder, city: tl.smooth(folder),
+    "resample": lambda folder, city: tl.resample(folder),
+    "findroutes": lambda folder, city: tl.find_routes(folder),
+    "assign": lambda folder, city: tl.assign(folder, city.paths[:5]),
+    "passes": lambda folder, city: tl.passes(folder, roads(city)),
+    "flows": lambda folder, city: tl.flows(folder, roads(city)),
+}
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_every_layer_and_the_log_are_the_same(name, folder, city, caplog):
+    def outcome():
+        caplog.clear()
+        result = JOBS[name](folder, city)
+        return [result.features(layer) for layer in result.layers()], caplog.messages
+
+    with caplog.at_level("INFO", "trajlab"):
+        whole, log = outcome()
+        with by_parts():
+            parted, parted_log = outcome()
+    assert len(whole[0]) > 5 and parted_log == log
+    for ours, theirs in zip(parted, whole, strict=True):
+        pd.testing.assert_frame_equal(ours.attributes, theirs.attributes, rtol=1e-9)
+        assert ours.geometry_type == theirs.geometry_type
+        if name in ("import", "clean", "smooth", "resample"):
+            assert ours.wkb.equals(theirs.wkb)
+        elif ours.wkb is not None:  # sums along many tracks are rounded otherwise
+            shapes = (shapely.from_wkb(each.wkb.to_pylist()) for each in (ours, theirs))
+            assert shapely.equals_exact(*shapes, 1e-9).all()
+
+
+def test_long_columns_lie_on_disk_and_leave_nothing_there(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(columns.tempfile, "tempdir", str(tmp_path))
+    assert not is_on_disk(tl.clean(folder).tracks.x)
+    with by_parts():
+        trips = tl.clean(folder).tracks
+    assert all(map(is_on_disk, (trips.x, trips.y, trips.t, trips.z, trips.row, trips.source.x)))
+    del trips
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_that_cannot_be_written_is_named(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(columns.tempfile, "tempdir", str(tmp_path / "gone"))
+    with by_parts(), pytest.raises(LimitError, match=r"gone.*TMPDIR"):
+        tl.read(folder)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_work_keeps_its_order_and_the_limit_on_threads(threads):
+    together, seen = threading.Barrier(threads, timeout=10), set()
+
+    def work(number):
+        seen.add(threading.get_ident())
+        together.wait()
+        return number
+
+    with limited_to(threads):
+        for _ in range(2):  # on the same threads again
+            assert list(blocks.in_order(work, [[n] for n in range(12)], Progress())) == [*range(12)]
+    assert len(seen) == threads
+
+
+def test_cancel_does_not_wait_for_a_block():
+    started, finish = threading.Event(), threading.Event()
+
+    def work():
+        started.set()
+        finish.wait(10)
+        finish.set()
+
+    def cancel(_):
+        if started.is_set():
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        list(blocks.in_order(work, [[]], Progress(cancel)))
+    assert not finish.is_set()
+    finish.set()
+
+
+def test_a_long_search_for_wild_fixes_gives_up_once_it_is_cancelled():
+    wild = np.random.default_rng(16).normal(0, 1e4, (500, 2)) * (np.arange(500) % 3 == 0)[:, None]
+    tracks = Tracks.from_arrays([np.column_stack((wild + np.arange(500)[:, None], range(500)))])
+    for stop in (False, True):
+        assert off_path(Block.of(tracks, 0, 1, np.array([stop])), None).any() != stop
+
+
+def test_a_layer_of_any_size_gets_a_spatial_index(tmp_path):
+    x = np.arange(500_001.0)
+    save(place_features(pd.DataFrame({"x": x, "y": x}), "EPSG:3857"), tmp_path / "many.gpkg")
+    assert pyogrio.read_info(tmp_path / "many.gpkg")["capabilities"]["fast_spatial_filter"]
