@@ -1,6 +1,7 @@
 """How right the automatic procedure is: beside other methods, under strain, and at size."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -125,8 +126,8 @@ def strained(sets):
     def share(part):
         return lambda tracks, rng: tracks.take(rng.random(len(tracks)) < part)
 
-    def moved(tracks, rng):
-        turn = np.exp(2j * np.pi * rng.random()) * 10 ** rng.uniform(-2, 0.5)
+    def moved(powers, tracks, rng):
+        turn = np.exp(2j * np.pi * rng.random()) * 10 ** rng.uniform(*powers)
         points = (tracks.x + 1j * tracks.y) * turn
         return replace(tracks, x=points.real.copy(), y=points.imag.copy())
 
@@ -138,7 +139,8 @@ def strained(sets):
         "80% of the trips": share(0.8),
         "50% of the trips": share(0.5),
         "25% of the trips": share(0.25),
-        "Turned, and scaled by 0.01 to 3": moved,
+        "Turned, and scaled by 0.01 to 3": partial(moved, (-2, 0.5)),
+        "Turned, and scaled by 3 to 10,000": partial(moved, (0.5, 4)),
         "One unit of noise added": shaken,
     }
     for name, change in changes.items():

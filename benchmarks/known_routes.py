@@ -5,6 +5,7 @@ import pandas as pd
 import shapely
 
 from ..core.cleaning.pipeline import clean
+from ..core.clustering.labels import NOISE
 from ..core.clustering.scores.agreement import agreement
 from ..core.io.files import read
 from ..core.model.polylines import INTERPOLATED
@@ -38,7 +39,7 @@ def cleaned(tracks):
 
 
 def ari(labels, tracks):
-    return agreement(labels, tracks.table["truth"].to_numpy())["ari"]
+    return agreement(np.maximum(labels, NOISE), tracks.table["truth"].to_numpy())["ari"]
 
 
 def recordings(data, name, id_field="track_id"):
@@ -63,7 +64,7 @@ def ari_by_middle_fix(raw, found):
         }
     )
     joined = pd.merge_asof(middles, pieces.sort_values("t"), on="t", by="source")
-    routes = joined["route"].fillna(0).to_numpy(np.int64)
+    routes = joined["route"].fillna(NOISE).clip(NOISE).to_numpy(np.int64)
     return agreement(routes, pd.factorize(joined["label"])[0] + 1)["ari"]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Ints
 
-NOISE = 0
+NOISE = 0  # so that labels can index arrays; results give it as -1, or NULL
 
 
 def numbered_by_size(labels: Ints) -> Ints:

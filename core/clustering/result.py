@@ -16,11 +16,12 @@ from .labels import NOISE, members, numbered_by_size, sample
 from .route_table import describe_routes
 from .routes.detours import detour_features
 from .scores.quality import LEAST_SAMPLE, cohesion, scores
+from .settings import CLUSTER_FIELD
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clustering(Result):
-    """`tracks` and `labels` (1 is the largest cluster, 0 noise) keep the input's order.
+    """`tracks` and `labels` keep the input's order.
 
     `tracks` gains `cluster_id`, `cluster_size`, `route_dist` (for noise, to the nearest route)
     and `noise_rank` (1 is the most unusual). `routes` holds the medoids. `k_distances` (rising) or
@@ -32,7 +33,6 @@ class Clustering(Result):
 
     tracks: Tracks
     routes: Tracks
-    labels: Ints
     comparison: Comparison
     chosen: dict[str, float]
     quality: dict[str, float]
@@ -40,6 +40,11 @@ class Clustering(Result):
     linkage: Floats | None = None
     cut: float | None = None
     detours: Tracks | None = None
+
+    @property
+    def labels(self) -> Ints:
+        """Each trip's cluster: 1 is the largest, and noise is -1, as in scikit-learn."""
+        return self.tracks.table[CLUSTER_FIELD].to_numpy(np.int64, na_value=-1)
 
     def layers(self) -> Layers:
         layers = {"trips": self.tracks.as_lines, "routes": self.routes.as_lines}
@@ -50,7 +55,7 @@ class Clustering(Result):
         )
 
     def summary(self) -> str:
-        noise = np.count_nonzero(self.labels == NOISE)
+        noise = np.count_nonzero(self.labels < 0)
         return f"{len(self.routes):,} routes in {len(self.tracks):,} trips, {noise:,} of them noise"
 
 
@@ -93,7 +98,7 @@ def summarise(
     )
     progress(1.0)
     chosen = {**chosen, "clusters": len(routes)}
-    return Clustering(tracks, routes, labels, compared.comparison, chosen, quality)
+    return Clustering(tracks, routes, compared.comparison, chosen, quality)
 
 
 def _whole_medoids(

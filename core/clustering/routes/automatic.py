@@ -86,11 +86,11 @@ def cluster_routes(
     if group_field is not None:
         routes = _with_group(routes, names.iloc[ways.lines.region[way] % len(names)])
 
-    labels, coverage = result.labels[place], compared.as_given(coverage)[place]
-    detours, metres = find_detours(fixes, routes, labels - 1, widths, fixes, progress.part(0.95, 1))
+    route, coverage = np.maximum(result.labels[place] - 1, -1), compared.as_given(coverage)[place]
+    detours, metres = find_detours(fixes, routes, route, widths, fixes, progress.part(0.95, 1))
     columns = {name: result.tracks.table[name].array.take(place) for name in OF_ORIGINAL}
     tracks = tracks.with_columns(**columns, coverage=coverage, off_route_m=metres)
-    result = replace(result, tracks=tracks, routes=routes, labels=labels, detours=detours)
+    result = replace(result, tracks=tracks, routes=routes, detours=detours)
     progress(1.0)
     return _reported(replace(result, k_distances=curve), compared.as_given(whole)[place], progress)
 

@@ -52,7 +52,7 @@ def test_routes_that_went_through_a_layer_take_their_own_trips_back():
     result = cluster_routes(tracks, measure="frechet")
     assignment = assign(result.tracks, from_features(line_features(result.routes)))
     assert assignment.comparison == result.comparison
-    assert np.mean(labels(assignment) == result.labels) > 0.97
+    assert np.mean(labels(assignment) == np.maximum(result.labels, 0)) > 0.97
 
 
 def test_the_stored_comparison_is_used():

@@ -46,7 +46,7 @@ def ladder(*norths):
 def test_plain_routes_need_no_settings(method):
     tracks = scene(*THREE)
     result = method(tracks)
-    assert result.labels.tolist() == truth_of(tracks).tolist()
+    assert result.labels.tolist() == [route or -1 for route in truth_of(tracks)]
     assert result.chosen["clusters"] == 3
 
 
@@ -97,7 +97,7 @@ def test_clustering_again_keeps_the_earlier_clusters():
 def test_dbscan_says_what_it_chose():
     progress, said = listening()
     result = dbscan(scene(*THREE, *wanderers(4)), progress=progress)
-    assert result.labels[-4:].tolist() == [0] * 4
+    assert result.labels[-4:].tolist() == [-1] * 4
     assert result.k_distances[0] <= result.cut == result.chosen["eps"] < result.k_distances[-1]
     assert any(sentence.startswith("EPS is") for sentence in said)
 

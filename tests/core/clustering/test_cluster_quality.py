@@ -126,3 +126,9 @@ def test_a_cut_recording_is_compared_piece_by_piece():
 def test_layers_with_no_trip_in_common(tracks):
     with pytest.raises(InputError, match="source_id"):
         sweep(tracks, Tracks.from_arrays([EAST], ["other"]))
+
+
+def test_our_own_labels_are_evaluated_with_their_noise():
+    found = dbscan(scene((EAST, 6), *wanderers(3)), eps=100, min_size=3)
+    scores = evaluate(found.tracks.with_columns(ours=found.labels), cluster_field="ours").scores
+    assert (scores["clusters"], scores["noise"]) == (1, 3)

@@ -61,20 +61,20 @@ def test_faulty_simulated_cities(trips, routes, seed):
 def test_every_measure_finds_plain_routes(measure):
     tracks = scene((EAST, 12), (CORNER, 8), (NORTH, 5), *wanderers(3))
     labels = cluster_routes(tracks, measure=measure).labels
-    assert labels.tolist() == [1] * 12 + [2] * 8 + [3] * 5 + [0] * 3
+    assert labels.tolist() == [1] * 12 + [2] * 8 + [3] * 5 + [-1] * 3
 
 
 @pytest.mark.parametrize("factor", [0.002, 500])
 def test_a_room_and_a_country_give_the_same_routes(factor):
     tracks = scene((EAST, 12), (shifted(EAST, north=150), 8), (CORNER, 5), *wanderers(4))
     scaled = replace(tracks, x=tracks.x * factor, y=tracks.y * factor)
-    assert cluster_routes(scaled).labels.tolist() == [1] * 12 + [2] * 8 + [3] * 5 + [0] * 4
+    assert cluster_routes(scaled).labels.tolist() == [1] * 12 + [2] * 8 + [3] * 5 + [-1] * 4
 
 
 def test_walks_among_long_drives():
     walk, drive = np.array(CORNER) / 5, np.array(CORNER) * 150
     tracks = scene((drive, 30), (drive[::-1], 20), (walk, 9), (shifted(walk, east=150), 6), noise=8)
-    assert cluster_routes(tracks).labels.tolist() == truth_of(tracks).tolist()
+    assert cluster_routes(tracks).labels.tolist() == [route or -1 for route in truth_of(tracks)]
 
 
 def test_a_trip_and_its_return_are_apart_unless_asked():
@@ -117,7 +117,7 @@ def test_a_single_route():
 def test_no_routes_at_all():
     progress, said = listening()
     result = cluster_routes(scene(*wanderers(80)), progress=progress)
-    assert not result.labels.any()
+    assert (result.labels == -1).all()
     assert len(result.routes) == 0
     assert sorted(result.tracks.table["noise_rank"]) == list(range(1, 81))
     assert "No route was found" in said[-1]
@@ -129,22 +129,22 @@ def test_a_few_regular_trips_among_many_one_offs():
 
 def test_ten_trips():
     labels = cluster_routes(scene((EAST, 5), (CORNER, 3), *wanderers(2))).labels
-    assert labels.tolist() == [1] * 5 + [2] * 3 + [0] * 2
+    assert labels.tolist() == [1] * 5 + [2] * 3 + [-1] * 2
 
 
 def test_identical_lines_without_times_all_count():
     tracks = scene((EAST, 6), (shifted(EAST, north=100), 4), (CORNER, 1), noise=0)
-    assert cluster_routes(tracks).labels.tolist() == [1] * 6 + [2] * 4 + [0]
+    assert cluster_routes(tracks).labels.tolist() == [1] * 6 + [2] * 4 + [-1]
 
 
-@pytest.mark.parametrize(("trips", "expected"), [(1, [0]), (2, [1, 1]), (3, [1, 1, 1])])
+@pytest.mark.parametrize(("trips", "expected"), [(1, [-1]), (2, [1, 1]), (3, [1, 1, 1])])
 def test_hardly_any_trips(trips, expected):
     assert cluster_routes(scene((EAST, trips))).labels.tolist() == expected
 
 
 def test_tracks_that_do_not_move_follow_no_route():
     tracks = Tracks.from_arrays([[(0, 0)]] * 3 + [[(50, 0), (50, 0)]])
-    assert cluster_routes(tracks).labels.tolist() == [0, 0, 0, 0]
+    assert cluster_routes(tracks).labels.tolist() == [-1, -1, -1, -1]
 
 
 def test_times_of_day_part_the_morning_from_the_evening():

@@ -86,7 +86,7 @@ def test_a_variant_is_a_route_only_if_many_make_it():
 def test_a_scrap_on_a_shared_street_is_left_alone():
     branch = [(0, 0), (5000, 0), (5000, 5000)]
     tracks = scene((LONG, 9), (branch, 6), *stretches((1000, 3500), (4000, 6500)))
-    assert cluster_routes(tracks).labels[-2:].tolist() == [0, 1]
+    assert cluster_routes(tracks).labels[-2:].tolist() == [-1, 1]
 
 
 def test_a_route_that_no_three_trips_make_whole_is_pieced_together():
@@ -100,7 +100,7 @@ def test_milling_about_beside_a_route_is_not_following_it():
     trips = scene((LONG, 5))
     blob = np.random.default_rng(0).normal((3000, 0), 50, (60, 2))
     tracks = Tracks.from_arrays([*(trips.points(trip)[:, :2] for trip in range(5)), blob])
-    assert cluster_routes(tracks).labels[-1] == 0
+    assert cluster_routes(tracks).labels[-1] == -1
 
 
 def test_trips_that_only_head_the_same_way_are_the_coarser_level():
@@ -163,7 +163,7 @@ def test_groups_have_routes_of_their_own():
     who = ["ann"] * 5 + [None] * 4 + ["bob"] * 2 + ["bob"]
     tracks = scene((EAST, 11), ([(0, 0), (900, 0)], 1)).with_columns(who=who)
     result = cluster_routes(tracks, group_field="who", min_size=4)
-    assert result.labels.tolist() == [1] * 5 + [2] * 4 + [0] * 3
+    assert result.labels.tolist() == [1] * 5 + [2] * 4 + [-1] * 3
     assert result.routes.table["who"].fillna("").tolist() == ["ann", ""]
     with pytest.raises(InputError, match="GROUP_FIELD"):
         find_routes(tracks, group_field="whom")
@@ -183,4 +183,4 @@ def test_copies_of_a_recording_count_once():
     tracks = trips.take([0, 2, 4, 0, 1, 1, 1])
     tracks = replace(tracks, x=tracks.x + 0.1 * tracks.owner)
     result = cluster_routes(tracks, min_size=3)
-    assert (result.labels.tolist(), sizes(result)) == ([1, 1, 1, 1, 0, 0, 0], [3])
+    assert (result.labels.tolist(), sizes(result)) == ([1, 1, 1, 1, -1, -1, -1], [3])
