@@ -109,7 +109,7 @@ def _overview(trips: Tracks, routes: Tracks, legend: Legend, cards: list[Card]) 
     sheet.trips(noise, NOISE, 0.15 if cards else 0.6)
     quiet = [card.row for card in shown if not card.entry.is_strong][:MOST_ROUTES]
     sheet.trips(routes.take(np.array(quiet, np.int64)), QUIET, 0.8, 1.2)
-    strong, layout = [card for card in shown if card.entry.is_strong][::-1], lay_out(routes, legend)
+    strong, layout = [card for card in shown if card.entry.is_strong], lay_out(routes, legend)
     for card in strong:
         width, offset = card.entry.width_mm, layout[card.entry.cluster_id].offset_mm
         sheet.route(routes, card.row, card.entry, width * PIXELS_A_MM, offset * PIXELS_A_MM)

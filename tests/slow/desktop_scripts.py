@@ -26,7 +26,6 @@ from qgis.PyQt.QtWidgets import (
     QDialogButtonBox,
     QDockWidget,
     QPushButton,
-    QScrollArea,
 )
 from qgis.utils import iface
 
@@ -107,7 +106,7 @@ def words_and_help():
     given = dialog.createProcessingParameters()
     assert (given["MATCH"], given["DETAIL"]) == ("EITHER_WAY", "COARSER")
     yield pause(0.3)
-    shoot("dialog-advanced", dialog.findChild(QScrollArea).widget())
+    shoot("dialog-advanced", match.parentWidget())
     dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Help).click()
     yield pause(0.5)
     manual = shown("QTextBrowser")

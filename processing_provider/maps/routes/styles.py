@@ -33,7 +33,7 @@ Rule = QgsRuleBasedRenderer.Rule
 
 @style
 def routes(legend: Legend, layout: Layout, layer: QgsVectorLayer) -> None:
-    """The largest are on top. The quiet ones fold away under one line of the legend."""
+    """Thin lines lie over wide ones, so both show. The quiet ones fold away in the legend."""
     root = Rule(None)
     for entry in legend.strong:
         offset = layout.get(entry.cluster_id, Placing()).offset_mm
@@ -47,7 +47,7 @@ def routes(legend: Legend, layout: Layout, layer: QgsVectorLayer) -> None:
             others.appendChild(Rule(symbol, label=others_label(rest), elseRule=True))
         root.appendChild(others)
     layer.setRenderer(QgsRuleBasedRenderer(root))
-    draw_in_order(layer, f"if({_is_among(legend.strong)}, -cluster_id, NULL)")
+    draw_in_order(layer, f"if({_is_among(legend.strong)}, cluster_id, NULL)")
     _badges(legend.strong, layout, layer)
 
 
