@@ -32,17 +32,10 @@ IS_TANGLED = """num_points($geometry) * length($geometry)
 # QGIS's own offset tears a jittery line and drops the parts of a loop that overlap. This one
 # smooths the line on the page, then moves each vertex sideways. The legend's icon, which has no
 # cluster_id, stays in place.
-SHIFTED = 2_000  # vertices
-# Qt takes half a minute, and cannot be stopped, to give width to a long line that keeps crossing
-# itself. A hairline takes it no time.
-IS_TANGLED = """num_points($geometry) * length($geometry)
-  > 200000 * (bounds_width($geometry) + bounds_height($geometry))"""
-# QGIS's own offset tears a jittery line and drops the parts of a loop that overlap. This one
-# smooths the line on the page, then moves each vertex sideways. The legend's icon, which has
-# no cluster_id, stays in place.
 SHIFTED = """with_variable('line', simplify($geometry, 0.3),
 with_variable('shift', {offset} * min(1, {full_scale} / @map_scale),
-if(@shift = 0 OR try(cluster_id) IS NULL OR num_points(@line) > {most}, @line, make_line(array_foreach(
+if(@shift = 0 OR try(cluster_id) IS NULL OR num_points(@line) > {most}, @line,
+make_line(array_foreach(
   generate_series(1, num_points(@line)),
   with_variable('heading', radians(angle_at_vertex(@line, @element - 1)),
   with_variable('leg', max(@element, 2),

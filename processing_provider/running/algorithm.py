@@ -37,7 +37,7 @@ ICONS = Path(__file__).parents[2] / "icons"
 MADE_BY = "trajlab/made_by"
 MANUAL_SCHEME = "trajlab"  # of the addresses that gui/manual.py opens
 # The types of parameter whose values are checked here, with a better message than QGIS has.
-TYPED = ("number", "boolean", "enum", "crs", "multilayer")
+TYPED = ("number", "boolean", "enum", "crs", "extent", "multilayer")
 # The Toolbox sorts groups by name.
 GROUPS = {
     "start": "1 Start here",
