@@ -57,7 +57,10 @@ def by_slices(
     count: int, work: Callable[[slice], Sequence[np.ndarray]], progress: Progress = UNWATCHED
 ) -> list[np.ndarray]:
     """The columns that `work` would give for all `count` points at once."""
-    bounds = np.append(np.arange(0, max(count, 1), BLOCK_POINTS, dtype=np.int64), count)
+    if count <= BLOCK_POINTS:
+        progress(0.0)
+        return list(work(slice(0, count)))
+    bounds = np.append(np.arange(0, count, BLOCK_POINTS, dtype=np.int64), count)
     return by_blocks(bounds, lambda first, end: work(slice(bounds[first], bounds[end])), progress)
 
 

@@ -13,10 +13,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 import numpy as np
+import psutil
 
 from .errors import LimitError
 
 MOST_IN_MEMORY = 1 << 26  # bytes of one column
+MOST_MAPPED = 800_000_000  # bytes of files, libraries included, that the process keeps at hand
 RELEASE_EVERY = 0.05  # seconds
 
 
@@ -85,8 +87,14 @@ def parked(pieces: Iterable[Sequence[np.ndarray]]) -> list[list[np.ndarray]]:
 
 
 def _release(reference: "weakref.ref[mmap.mmap]") -> None:
-    """Hands the pages that were used back to the system's cache, which it empties as it needs."""
+    """Hands the pages that were used back to the system's cache, which it empties as it needs.
+
+    Only once they are many: work that jumps about a column would fetch them again and again.
+    """
+    process = psutil.Process()
     while (mapped := reference()) is not None:
-        mapped.madvise(mmap.MADV_DONTNEED)
+        used = process.memory_info()
+        if getattr(used, "shared", used.rss) > MOST_MAPPED:
+            mapped.madvise(mmap.MADV_DONTNEED)
         del mapped
         time.sleep(RELEASE_EVERY)

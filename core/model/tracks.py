@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges, run_of
-from ..blocks import by_blocks
+from ..blocks import by_blocks, by_slices
 from ..errors import InputError
 from ..result import Layers, Result
 from .ground import Ground
@@ -131,7 +131,13 @@ class Tracks(Polylines, Result):
     def pieces(self, starts: Ints, counts: Ints, parents: Ints) -> "Tracks":
         """As `regroup`, of so many points from each of these on."""
         offsets = offsets_from(counts)
-        columns = by_blocks(offsets, lambda a, b: self.columns(ranges(starts[a:b], counts[a:b])))
+        (points,) = by_blocks(offsets, lambda a, b: [ranges(starts[a:b], counts[a:b])])
+
+        def gathered(column: np.ndarray) -> np.ndarray:
+            return by_slices(len(points), lambda run: [column[points[run]]])[0]
+
+        # One at a time, as the pieces may come from all over a column that lies on disk.
+        columns = list(map(gathered, self.columns(slice(None))))
         return self._made_of(columns, offsets, parents)
 
     def keep(self, points: Bools | Callable[[Polylines], Bools]) -> "Tracks":

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
-from ..blocks import each_block
+from ..arrays import Floats, offsets_from
+from ..blocks import by_blocks
 from ..errors import InputError
 from ..memory import require_memory
 from ..model.local_time import DAY, local_seconds, local_zones
@@ -77,17 +77,18 @@ def prepare(tracks: Polylines, comparison: Comparison, progress: Progress) -> Sh
         points = np.divide(lengths, spacings, out=np.zeros(len(tracks)), where=spacings > 0).sum()
         require_memory(points * BYTES_A_POINT, "Resampling", "Use a larger SPACING.")
 
-    def shapes_of(first: int, end: int) -> Shapes:
+    def shapes_of(first: int, end: int) -> list[np.ndarray]:
         part = lines.part(first, end)
         if timed:
             _require_rising_times(part)
         if comparison.spacing and end:
             part = evenly_spaced(part, spacings[first:end])
         clock = None if zeros is None else part.t - np.repeat(zeros[first:end], part.counts)
-        return Shapes.of(part.x, part.y, part.offsets, kind.has_time, clock)
+        shapes = Shapes.of(part.x, part.y, part.offsets, kind.has_time, clock)
+        return [shapes.counts, shapes.steps, *shapes.points]
 
-    parts = list(each_block(tracks.offsets, shapes_of, progress.part(0.2, 1)))
-    return replace(parts[0] if len(parts) == 1 else Shapes.joined(parts), planes=planes)
+    counts, steps, *points = by_blocks(tracks.offsets, shapes_of, progress.part(0.2, 1))
+    return Shapes(np.array(points), offsets_from(counts), counts, steps, planes)
 
 
 def _warn_of_unused(comparison: Comparison, progress: Progress) -> None:
