@@ -8,7 +8,7 @@ dependencies:
   # Older builds and libsqlite both claim one library file.
   - sqlite>=3.50
   - numpy
-  - numba
+  - numba<0.69
   - scipy
   - scikit-learn>=1.3
   - shapely>=2
@@ -30,3 +30,5 @@ dependencies:
   - mypy
   - bandit
   - pip
+  - pip:
+      - tzfpy

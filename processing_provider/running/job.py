@@ -48,7 +48,7 @@ class Job:
         self, values: Values, outputs: Outputs, worker: Worker, feedback: QgsProcessingFeedback
     ) -> None:
         self.values, self.outputs, self.in_qgis = values, outputs, worker.in_qgis
-        self.feedback = feedback
+        self.feedback, self._with_layers = feedback, worker.with_layers
         self.results: Values = {}
         self.messages: Messages = []
         self.progress = Progress(worker.advance, self._log)
@@ -196,7 +196,7 @@ class Job:
     def write_file(self, name: str, write: Callable[[Path], object]) -> None:
         if path := self.values.get(name):
             with self.phase(f"Writing the {name.lower()}", 0.5, "writing"), _naming(Path(path)):
-                self.in_qgis(write, self.outputs.staged[name])
+                self._with_layers(write, self.outputs.staged[name])
             self.results[name] = path
 
     def write_page(self, make: Callable[[Messages, Progress], str], name: str = "REPORT") -> None:
@@ -226,7 +226,7 @@ class Job:
     def _finish(self) -> None:
         if self.outputs.layers:
             with self.phase("Saving the styles", 0.05, "writing"):
-                self.in_qgis(self.outputs.save_styles, self.feedback.pushWarning)
+                self._with_layers(self.outputs.save_styles, self.feedback.pushWarning)
         self.write_file("PROJECT", self._write_project)
         for done, (name, blocks, style) in enumerate(self._held):
             share = 1 / (len(self._held) - done)

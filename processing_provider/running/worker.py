@@ -8,15 +8,33 @@ also lets Cancel return at once, even while the job is inside a long library cal
 import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 from qgis.core import QgsApplication, QgsProcessingFeedback
+from qgis.PyQt.QtCore import QObject, Qt, QThread, pyqtSignal, pyqtSlot
 
 from ...core.errors import Cancelled
 
 POLL_SECONDS = 0.05
 Result = TypeVar("Result")
+
+
+class _MainThread(QObject):
+    """Made as the plugin loads, so its slot runs on the main thread."""
+
+    asked = pyqtSignal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.asked.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    @pyqtSlot(object)
+    def _call(self, call: Callable[[], None]) -> None:
+        call()
+
+
+_MAIN = _MainThread()
 
 
 class Worker:
@@ -49,6 +67,29 @@ class Worker:
         self._calls.put(lambda: _settle(outcome, lambda: function(*arguments)))
         while not served.wait(POLL_SECONDS):
             self.advance(self._fraction)
+        return outcome.result()
+
+    def with_layers(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """As `in_qgis`, for a function that opens layers: on the main thread, if that is listening.
+
+        PyQt notes the end of a layer's parts on the main thread, and crashes there if another
+        thread is wrapping new ones just then.
+        """
+        return self.in_qgis(self._on_main_thread, lambda: function(*arguments))
+
+    def _on_main_thread(self, work: Callable[[], Result]) -> Result:
+        if QThread.currentThread() == _MAIN.thread() or not _MAIN.thread().loopLevel():
+            return work()
+        outcome: Future[Result] = Future()
+
+        def start() -> None:
+            if outcome.set_running_or_notify_cancel():
+                _settle(outcome, work)
+
+        _MAIN.asked.emit(start)
+        while not wait([outcome], POLL_SECONDS).done:
+            if self._feedback.isCanceled() and outcome.cancel():
+                raise Cancelled
         return outcome.result()
 
     def advance(self, fraction: float) -> None:

@@ -2,12 +2,15 @@
 
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import effects
 import pytest
 from qgis.core import Qgis, QgsApplication
 from qgis_helpers import Task, algorithm, contents, headless_results, is_styled_by, opened, run
+
+from trajlab.processing_provider.running.outputs import Written
 
 INPUTS = effects.usual()
 
@@ -93,3 +96,17 @@ def test_the_demo_writes_a_map_and_says_where(data, tmp_path):
     for name in ("routes.gpkg", "routes.qgz", "routes.png", "report.html"):
         assert (folder / name).is_file() and name in done.stdout
     assert opened(f"{folder / 'routes.gpkg'}|layername=routes").featureCount() == 4
+
+
+def test_a_background_task_opens_its_layers_on_the_main_thread(data, tmp_path, monkeypatch):
+    threads, open_layer = [], Written.open
+
+    def watched(written):
+        threads.append(threading.current_thread())
+        return open_layer(written)
+
+    monkeypatch.setattr(Written, "open", watched)
+    names = {"OUTPUT": "trips.gpkg", "PROJECT": "map.qgz", "PICTURE": "map.png"}
+    files = {name: str(tmp_path / file) for name, file in names.items()}
+    assert Task("findroutes", INPUT=data["raw"], **files).wait().succeeded
+    assert set(threads) == {threading.main_thread()}
