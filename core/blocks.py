@@ -20,9 +20,9 @@ PATIENCE = 0.1  # seconds between reports
 Done = TypeVar("Done")
 
 
-def blocks(offsets: Ints, progress: Progress) -> Iterator[tuple[int, int]]:
-    """The first track, and the one past the last, of blocks of about `BLOCK_POINTS` points."""
-    starts = offsets.searchsorted(np.arange(0, offsets[-1], BLOCK_POINTS)).tolist()
+def blocks(offsets: Ints, progress: Progress, size: int | None = None) -> Iterator[tuple[int, int]]:
+    """The first track, and the one past the last, of blocks of `size` or `BLOCK_POINTS` points."""
+    starts = offsets.searchsorted(np.arange(0, offsets[-1], size or BLOCK_POINTS)).tolist()
     for first, end in pairwise(sorted({*starts, len(offsets) - 1})):
         progress(offsets[first] / offsets[-1])
         yield first, end

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Ints, offsets_from, ranges
-from ...blocks import blocks
+from ...blocks import blocks, in_order
 from ...jit import inlined, kernel
 from ...model.polylines import Polylines
 from ...progress import UNWATCHED, Progress
@@ -21,6 +21,7 @@ from .lines import MOST_VISITS, Lines, visits
 # Costs, a metre. Going against the line falls short by twice the step, so it never follows.
 # Sparse fixes cut corners, so the line may well be longer than the step: up to five times.
 SHORTFALL, EXCESS, ASIDE = 0.7, 0.25, 0.25
+SHARE_POINTS = 8_000  # that one thread takes at a time
 FREE = MOST_VISITS  # the state of a point that is on no visit of the line
 
 
@@ -63,11 +64,14 @@ def match(
         offsets = offsets_from(counts[some])
         point = ranges(tracks.offsets[trip[some]], counts[some])
         along, gap, advance = (np.full(len(point), np.nan) for _ in range(3))
-        _match(
-            *(tracks.x[point], tracks.y[point], slack[point], offsets),
-            *(lines, line[some], tolerance[some], directed, int(counts[some].max())),
-            *(along, gap, advance),
-        )
+        own = tracks.x[point], tracks.y[point], slack[point]
+        rest = directed, int(counts[some].max()), along, gap, advance
+        shares = [
+            (*own, offsets[a : b + 1], lines, line[some][a:b], tolerance[some][a:b], *rest)
+            for a, b in blocks(offsets, UNWATCHED, SHARE_POINTS)
+        ]
+        for _ in in_order(_match, shares, UNWATCHED):
+            pass
         yield some, Matched(offsets, point, along, gap, advance)
 
 
