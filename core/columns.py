@@ -26,6 +26,8 @@ class Column:
     """Takes pieces, and then gives them as a whole of the first one's type."""
 
     def __init__(self, first: np.ndarray) -> None:
+        if first.dtype == np.int_:  # 32 bits in numpy 1 on Windows, where later pieces may have 64
+            first = first.astype(np.int64, copy=False)
         self._pieces, self._dtype, self._bytes = [first], first.dtype, first.nbytes
         self._file: IO[bytes] | None = None
 
