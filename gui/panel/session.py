@@ -1,11 +1,12 @@
 """What the panel is looking at: one of the project's results, and perhaps one of its routes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from qgis.core import QgsProject, QgsReferencedRectangle, QgsVectorLayer
 from qgis.gui import QgsMapCanvas
-from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+from qgis.PyQt.QtCore import QObject, QThreadPool, QTimer, pyqtSignal
 
 from ...processing_provider.maps.desktop import is_settling
 from ...processing_provider.maps.view import view_of
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from ...processing_provider.maps.routes.cards import Card
     from .contents import Contents
 
+STOPPING_MS = 200
 DELAY_MS = 150  # lets a burst of changes end
 
 
@@ -70,7 +72,7 @@ class Session(QObject):
         if self.result is not None and self.contents is not None:
             from . import looks
 
-            with self.result.legend_kept():
+            with self._not_drawing(), self.result.legend_kept():
                 if card is None:
                     looks.show_all(self.result)
                 else:
@@ -94,6 +96,16 @@ class Session(QObject):
     def zoom(self, view: QgsReferencedRectangle) -> None:
         self.canvas.setReferencedExtent(view)
         self.canvas.refresh()
+
+    @contextmanager
+    def _not_drawing(self) -> Iterator[None]:
+        """QGIS has crashed in a drawing thread while the style being drawn was replaced."""
+        was_drawing = self.canvas.isDrawing()
+        self.canvas.stopRendering()
+        QThreadPool.globalInstance().waitForDone(STOPPING_MS)
+        yield
+        if was_drawing:
+            self.canvas.refresh()
 
     def _use(self, contents: "Contents") -> None:
         from . import looks
