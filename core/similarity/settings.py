@@ -10,7 +10,6 @@ from ..keywords import is_size, require_choice, require_count, require_distance,
 MEASURES = ("sdtw", "dtw", "lcss", "edr", "frechet", "hausdorff")
 TIME_ORIGINS = ("start", "day", "absolute")
 MATCHES = ("directed", "either_way", "same_ground")
-DEFAULT_K = 15
 
 
 @dataclass(frozen=True)
@@ -125,7 +124,7 @@ class Computing:
 class Searching:
     """What `search` and `distances` list."""
 
-    k: int = setting(DEFAULT_K, "Number of matches for each query", "The nearest are listed.")
+    k: int = setting(15, "Number of matches for each query", "The nearest are listed.")
     max_distance: float | None = setting(
         None, "Largest distance to list (measure's unit)", "Empty: every pair is listed."
     )

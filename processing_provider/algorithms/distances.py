@@ -1,5 +1,7 @@
 from typing import TYPE_CHECKING
 
+from ...core.keywords import described
+from ...core.similarity.settings import Searching
 from ..parameters import comparing, inputs
 from ..parameters.kinds import TABLE, number, sink, source
 from ..running.algorithm import Algorithm
@@ -26,11 +28,7 @@ class Distances(Algorithm):
             "Empty: the input is compared with itself.",
             optional=True,
         ),
-        number(
-            "MAX_DISTANCE",
-            "Largest distance to list (measure's unit)",
-            "Empty: every pair is listed.",
-        ),
+        number(*described(Searching, "max_distance")),
         *comparing.COMPARISON,
         comparing.SIGMA,
         sink("OUTPUT", "Distances", "One row a pair, with its distance and similarity.", TABLE),

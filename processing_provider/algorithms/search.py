@@ -1,6 +1,7 @@
 from typing import TYPE_CHECKING
 
-from ...core.similarity.settings import DEFAULT_K
+from ...core.keywords import described
+from ...core.similarity.settings import Searching
 from ..parameters import comparing, inputs
 from ..parameters.kinds import count, sink
 from ..running.algorithm import Algorithm
@@ -21,7 +22,7 @@ class Search(Algorithm):
     PARAMETERS = (
         *inputs.INPUT,
         inputs.QUERY,
-        count("K", "Number of matches for each query", "The nearest are listed.", DEFAULT_K),
+        count(*described(Searching, "k"), Searching.k),
         *comparing.COMPARISON,
         comparing.SIGMA,
         sink("OUTPUT", "Matches", "Each match's line, with its query, rank and distance."),
