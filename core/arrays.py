@@ -22,6 +22,17 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
     return np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
 
 
+def others_than(indices: Ints, count: int) -> Ints:
+    """The numbers below `count` that are not among `indices`."""
+    return np.flatnonzero(np.bincount(indices, minlength=count) == 0).astype(np.int64, copy=False)
+
+
+def united(first: Ints, second: Ints) -> Ints:
+    """`np.union1d` of two sorted arrays, many times as quickly."""
+    both = np.sort(np.append(first, second), kind="stable")
+    return both[np.diff(both, prepend=both[:1] - 1) > 0]
+
+
 def run_of(offsets: Ints, indices: Ints) -> Ints:
     """The run that each index of the flat array lies in."""
     return np.searchsorted(offsets, indices, side="right") - 1

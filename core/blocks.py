@@ -11,6 +11,7 @@ import numpy as np
 from .arrays import Ints
 from .columns import stacked
 from .cores import cores, is_pooled, pool
+from .errors import Cancelled
 from .progress import UNWATCHED, Progress
 
 BLOCK_POINTS = 200_000
@@ -18,6 +19,7 @@ SLICE = 1 << 16
 PATIENCE = 0.1  # seconds between reports
 
 Done = TypeVar("Done")
+Item = TypeVar("Item")
 
 
 def blocks(offsets: Ints, progress: Progress, size: int | None = None) -> Iterator[tuple[int, int]]:
@@ -62,6 +64,26 @@ def by_slices(
         return list(work(slice(0, count)))
     bounds = np.append(np.arange(0, count, BLOCK_POINTS, dtype=np.int64), count)
     return by_blocks(bounds, lambda first, end: work(slice(bounds[first], bounds[end])), progress)
+
+
+def each(
+    work: Callable[[Item, Progress], Done], items: Sequence[Item], progress: Progress
+) -> Iterator[Done]:
+    """`work(item, progress)` in order. Its own progress only stops it, once nobody waits."""
+    if len(items) == 1 or is_pooled():
+        for done, item in enumerate(items):
+            yield work(item, progress.part(done / len(items), (done + 1) / len(items)))
+        return
+    is_wanted = True
+
+    def check(_: float) -> None:
+        if not is_wanted:
+            raise Cancelled
+
+    try:
+        yield from in_order(work, [(item, Progress(check).muted()) for item in items], progress)
+    finally:
+        is_wanted = False
 
 
 def in_order(

@@ -10,7 +10,7 @@ import threading
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import psutil
@@ -20,6 +20,15 @@ from .errors import LimitError
 MOST_IN_MEMORY = 1 << 26  # bytes of one column
 MOST_MAPPED = 800_000_000  # bytes of files, libraries included, that the process keeps at hand
 RELEASE_EVERY = 0.05  # seconds
+
+
+def uniform(value: Any, count: Any) -> np.ndarray:
+    """A column of one value, which takes no room and cannot be changed."""
+    return np.broadcast_to(value, count)
+
+
+def is_uniform(column: np.ndarray) -> bool:
+    return len(column) > 1 and column.strides == (0,)
 
 
 class Column:

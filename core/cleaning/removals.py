@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
 from ..blocks import BLOCK_POINTS, slices
 from ..columns import Column
 from ..model.datetimes import as_datetimes
 from ..progress import Progress
 from .findings import Points
+from .places import Places
 
 
 class Removing:
@@ -44,29 +44,25 @@ class Removing:
 
 @dataclass(frozen=True, eq=False)
 class Removals:
-    """`piece` indexes `names`, and `reason` the keys of `counts`."""
+    """`reason` indexes the keys of `counts`."""
 
-    names: pd.api.extensions.ExtensionArray
-    counts: Counter[str]
-    piece: Ints
-    t: Floats
+    points: Points
     reason: np.ndarray
-    x: Floats
-    y: Floats
+    counts: Counter[str]
+    places: Places
 
     def __len__(self) -> int:
-        return len(self.t)
+        return len(self.reason)
 
     def tables(self, progress: Progress) -> Iterator[pd.DataFrame]:
         """Some rows at a time, and at least one table."""
         return map(self.table, slices(max(len(self), 1), progress, BLOCK_POINTS))
 
     def table(self, rows: slice) -> pd.DataFrame:
+        some = Points._make(column[rows] for column in self.points)
         columns = {
-            "trajectory_id": self.names.take(self.piece[rows]),
-            "time": as_datetimes(self.t[rows]),
+            "trajectory_id": self.places.ids(some.mover, some.t),
+            "time": as_datetimes(some.t),
             "reason": pd.Index([*self.counts, ""]).array.take(self.reason[rows]),
-            "x": self.x[rows],
-            "y": self.y[rows],
         }
-        return pd.DataFrame(columns, copy=False)
+        return pd.DataFrame(columns | self.places.coordinates(some), copy=False)

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, offsets_from
-from ..blocks import by_slices
+from ..arrays import Ints, offsets_from
 from ..io.write_features import place_features
 from ..model.datetimes import as_datetimes
-from ..model.polylines import INTERPOLATED, POINT_COLUMNS
+from ..model.polylines import POINT_COLUMNS
 from ..model.tracks import Tracks
 from ..result import Layers, Result
 from .block import MOST_MOVERS
 from .findings import Findings, Points, Stops
+from .places import Places
 from .removals import Removals, Removing
 
 
@@ -76,7 +76,7 @@ def assemble(
     raw: Tracks, tracks: Tracks, mover: Ints, found: Findings, removing: Removing
 ) -> Cleaned:
     tracks = _numbered(tracks, mover // MOST_MOVERS, raw)
-    places = _Places(raw, tracks, mover)
+    places = Places(raw, tracks, mover)
     nothing = Points(mover[:0], raw.x[:0], raw.y[:0], raw.t[:0], raw.row[:0])
     chosen = {name: np.concatenate(values) for name, values in found.chosen.items()}
     return Cleaned(
@@ -84,7 +84,7 @@ def assemble(
         _stop_table(
             found.stops or [Stops(nothing, raw.t[:0], raw.t[:0], mover[:0], raw.x[:0])], places
         ),
-        _removals(removing, places),
+        Removals(*removing.whole(), removing.counts, places),
         len(raw.x),
         found.added,
         {
@@ -112,54 +112,12 @@ def _numbered(pieces: Tracks, origin: Ints, raw: Tracks) -> Tracks:
     return replace(pieces, table=pieces.table.assign(trajectory_id=names))
 
 
-@dataclass(frozen=True)
-class _Places:
-    """Gives single points the id of their trip, and the input's coordinates."""
-
-    raw: Tracks
-    tracks: Tracks
-    mover: Ints
-
-    @cached_property
-    def names(self) -> pd.api.extensions.ExtensionArray:
-        """The ids of the output and then those of the input."""
-        ids = self.tracks.table["trajectory_id"]
-        return pd.concat((ids, self.raw.table["trajectory_id"])).array
-
-    @cached_property
-    def starts(self) -> np.ndarray:
-        """Complex numbers sort by their real part, then by their imaginary part."""
-        return self.mover + 1j * np.nan_to_num(self.tracks.start_times)
-
-    def pieces(self, mover: Ints, t: Floats) -> Ints:
-        """Among `names`: the piece that had begun by then, or else the first, or else the input."""
-        first = np.searchsorted(self.mover, mover)
-        end = np.searchsorted(self.mover, mover, side="right")
-        piece = np.where(end > first, first, len(self.mover) + mover // MOST_MOVERS)
-        several = np.flatnonzero(end - first > 1)
-        if len(several):
-            moments = mover[several] + 1j * np.nan_to_num(t[several])
-            piece[several] = np.maximum(
-                np.searchsorted(self.starts, moments, "right") - 1, first[several]
-            )
-        return piece
-
-    def coordinates(self, points: Points) -> dict[str, Floats]:
-        mover, x, y, _, row = points
-        if self.raw.source is None:
-            return {"x": x, "y": y}
-        east, north = self.raw.source.x[row], self.raw.source.y[row]
-        if len(made := np.flatnonzero(row == INTERPOLATED)):
-            east[made], north[made] = self.raw.to_crs(x[made], y[made], mover[made] // MOST_MOVERS)
-        return {"x": east, "y": north}
-
-
-def _stop_table(stops: list[Stops], places: _Places) -> pd.DataFrame:
+def _stop_table(stops: list[Stops], places: Places) -> pd.DataFrame:
     centres, *measures = zip(*stops, strict=True)
     points = Points.joined(centres)
     start, end, count, radius = map(np.concatenate, measures)
     columns = {
-        "trajectory_id": places.names.take(places.pieces(points.mover, start)),
+        "trajectory_id": places.ids(points.mover, start),
         "start_time": as_datetimes(start),
         "end_time": as_datetimes(end),
         "duration_s": end - start,
@@ -167,14 +125,3 @@ def _stop_table(stops: list[Stops], places: _Places) -> pd.DataFrame:
         "radius_m": radius,
     }
     return pd.DataFrame(columns | places.coordinates(points), copy=False)
-
-
-def _removals(removing: Removing, places: _Places) -> Removals:
-    points, reason = removing.whole()
-
-    def placed(run: slice) -> list[np.ndarray]:
-        some = Points._make(column[run] for column in points)
-        return [places.pieces(some.mover, some.t), *places.coordinates(some).values()]
-
-    piece, x, y = by_slices(len(reason), placed)
-    return Removals(places.names, removing.counts, piece, points.t, reason, x, y)

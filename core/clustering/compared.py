@@ -17,6 +17,8 @@ from ..similarity.settings import Comparison
 from .scale import blurs, sizes
 
 MOST_STORED = 3_000  # tracks; 72 MB of distances
+SKETCH_STEPS = 12
+SKETCH_DOUBT = 1.5  # of those steps, within which a sketch's distance is too rough
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,22 @@ class Compared:
         """Distances from `rows` to `columns` as shares of the two tracks' sizes."""
         return distances / np.sqrt(self.sizes[rows, None] * self.sizes[columns])
 
+    def sketched_matrix(self, indices: Ints, progress: Progress) -> Floats:
+        """The condensed matrix of tracks that are mostly far apart.
+
+        It is exact for the near ones. For the others a few points of each tell enough.
+        """
+        comparer = self.comparer
+        if isinstance(self.distances, Stored) or comparer.measure.is_share:
+            return self.distances.matrix(indices, progress)
+        sketches = comparer.shapes.sketches(indices, SKETCH_STEPS)
+        condensed = comparer.of_shapes(sketches).matrix(progress=progress.part(0, 0.5))
+        a, b = np.triu_indices(len(indices), 1)
+        doubt = SKETCH_DOUBT * comparer.measure.stretch * sketches.steps
+        near = np.flatnonzero(condensed <= np.maximum(doubt[a], doubt[b]))
+        condensed[near] = comparer.pairs(indices[a[near]], indices[b[near]], progress.part(0.5, 1))
+        return condensed
+
     def with_matrix(self, progress: Progress) -> tuple["Compared", Floats]:
         """The condensed matrix, and this with the distances stored if they are few enough."""
         condensed = self.comparer.matrix(progress=progress)
@@ -88,14 +106,19 @@ class Compared:
 
     def as_given(self, values: np.ndarray) -> np.ndarray:
         """A value for each index of the distances, put in the order of `tracks`."""
-        return values[np.argsort(self.order)]
+        given = np.empty_like(values)
+        given[self.order] = values
+        return given
 
 
-def compare(tracks: Tracks, progress: Progress, **options: Any) -> Compared:
-    """`options` are those of `Comparer`."""
+def compare(
+    tracks: Tracks, progress: Progress, order: Ints | None = None, **options: Any
+) -> Compared:
+    """`order` is the `canonical_order`, if that is known. `options` are those of `Comparer`."""
     require_tracks(tracks)
-    order = canonical_order(tracks)
-    comparer = Comparer(tracks.take(order), progress=progress, **options)
+    order = canonical_order(tracks) if order is None else order
+    comparer = Comparer(tracks, progress=progress, **options)
+    comparer = comparer.of_shapes(comparer.shapes.reordered(order))
     return Compared(tracks, order, comparer, comparer)
 
 
@@ -115,8 +138,13 @@ def canonical_order(tracks: Tracks) -> Ints:
     ]
     keys.append(tracks.counts)
     keys += tracks.by_parts(_weighted_sums)
-    keys.append(tracks.ids.astype(str))
-    return np.lexsort(keys[::-1])
+    order = np.argsort(keys[0], kind="stable")
+    same = keys[0][order[1:]] == keys[0][order[:-1]]
+    places = np.flatnonzero(np.append(same, False) | np.append(False, same))
+    tied = order[places]  # only these need the other keys, which are slow to sort by
+    names = tracks.table["trajectory_id"].iloc[tied].to_numpy(object).astype(str)
+    order[places] = tied[np.lexsort([names, *(key[tied] for key in reversed(keys))])]
+    return order
 
 
 def _weighted_sums(lines: Polylines) -> list[Floats]:

@@ -87,26 +87,24 @@ def join(batches: Iterable[tuple[int, Recorded]]) -> Recorded:
     if len(ahead) == 1:
         return ahead[0][1]
     parts: list[Recorded] = []
-    numbers, bounds, listed = [], [0], [0]
-    as_read = True
+    numbers, as_read, bounds, listed = [], [], [0], [0]
 
     def points() -> Iterator[list[np.ndarray]]:
-        nonlocal as_read
         for number, part in chain((ahead.pop(0) for _ in range(2)), coming):
             size, unknown = len(part.x), np.full(len(part.x), np.nan)
-            rows = np.arange(size, dtype=np.int64) if part.rows is None else part.rows
+            rows = np.empty(0, np.int64) if part.rows is None else part.rows
             given = (unknown if each is None else each for each in (part.x, part.y, part.t, part.z))
             yield [
                 *(np.asarray(each, np.float64) for each in given),
                 rows.astype(np.int64, copy=False) + bounds[-1],
                 np.zeros(size, bool) if part.interpolated is None else part.interpolated,
             ]
-            as_read &= part.rows is None
             none = np.empty(0)
             parts.append(
                 replace(part, x=none, y=none, t=None, z=None, rows=None, interpolated=None)
             )
             numbers.append(number)
+            as_read.append(part.rows is None)
             bounds.append(bounds[-1] + size)
             listed.append(listed[-1] + len(rows))
 
@@ -117,9 +115,15 @@ def join(batches: Iterable[tuple[int, Recorded]]) -> Recorded:
         crs = WGS84
         for part, start, end in zip(parts, bounds, bounds[1:], strict=False):
             x[start:end], y[start:end] = degrees_transform(part.crs)(x[start:end], y[start:end])
-    if numbers != sorted(numbers):
-        order, as_read = np.argsort(numbers).tolist(), False
-        (rows,) = stacked([rows[listed[index] : listed[index + 1]]] for index in order)
+    order, chosen = np.argsort(numbers, kind="stable").tolist(), None
+
+    def rows_of(index: int) -> Ints:
+        if as_read[index]:
+            return np.arange(bounds[index], bounds[index + 1], dtype=np.int64)
+        return rows[listed[index] : listed[index + 1]]
+
+    if not all(as_read) or numbers != sorted(numbers):
+        (chosen,) = stacked([rows_of(index)] for index in order)
         parts = [parts[index] for index in order]
     return Recorded(
         *(x, y, t, z),
@@ -127,7 +131,7 @@ def join(batches: Iterable[tuple[int, Recorded]]) -> Recorded:
         _join_columns([part.table for part in parts], [len(part.counts) for part in parts]),
         crs,
         attributes,
-        None if as_read else rows,
+        chosen,
         interpolated if interpolated.any() else None,
         sum((part.left_out for part in parts), Counter()),
         applied=set().union(*(part.applied for part in parts)),

@@ -55,6 +55,12 @@ def evenly_spaced(
     return _resampled(lines, *_by_distance(lines, spacing), False, progress)
 
 
+def spaced_counts(lines: Polylines, spacing: ArrayLike) -> Ints:
+    """How many points `evenly_spaced` gives each line."""
+    steps, counts = _by_distance(lines, spacing)
+    return np.where(steps > 0, counts, lines.counts).astype(np.int64)
+
+
 def _resampled(
     tracks: Polylines, steps: Floats, counts: Floats, by_time: bool, progress: Progress
 ) -> Polylines:

@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats, Ints, offsets_from, ranges, run_of
-from ..blocks import by_blocks, by_slices
+from ..blocks import by_blocks
+from ..columns import is_uniform, uniform
 from ..errors import InputError
 from ..result import Layers, Result
 from .ground import Ground
@@ -131,10 +132,11 @@ class Tracks(Polylines, Result):
     def pieces(self, starts: Ints, counts: Ints, parents: Ints) -> "Tracks":
         """As `regroup`, of so many points from each of these on."""
         offsets = offsets_from(counts)
-        (points,) = by_blocks(offsets, lambda a, b: [ranges(starts[a:b], counts[a:b])])
 
         def gathered(column: np.ndarray) -> np.ndarray:
-            return by_slices(len(points), lambda run: [column[points[run]]])[0]
+            if is_uniform(column):
+                return uniform(column[0], offsets[-1])
+            return by_blocks(offsets, lambda a, b: [column[ranges(starts[a:b], counts[a:b])]])[0]
 
         # One at a time, as the pieces may come from all over a column that lies on disk.
         columns = list(map(gathered, self.columns(slice(None))))
@@ -146,14 +148,22 @@ class Tracks(Polylines, Result):
         A track that loses all of them goes.
         """
 
+        whole = self.columns(slice(None))
+
         def kept(first: int, end: int) -> list[np.ndarray]:
             part, run = self.part(first, end), slice(self.offsets[first], self.offsets[end])
             mask = points(part) if callable(points) else points[run]
-            return [part.sums(mask), *part.columns(mask)]
+            return [part.sums(mask), *(each[run][mask] for each in whole if not is_uniform(each))]
 
-        counts, *columns = by_blocks(self.offsets, kept)
-        left = np.flatnonzero(counts)
+        counts, *varied = by_blocks(self.offsets, kept)
+        left, size = np.flatnonzero(counts), counts.sum()
+        columns = [uniform(each[0], size) if is_uniform(each) else varied.pop(0) for each in whole]
         return self._made_of(columns, offsets_from(counts[left]), left)
+
+    def bare(self) -> "Tracks":
+        """Only where they run, which is quicker to copy: no times, heights or attributes."""
+        unknown, row = uniform(np.nan, len(self.x)), uniform(np.int64(INTERPOLATED), len(self.x))
+        return replace(self, t=unknown, z=unknown, row=row, table=self.table[[]])
 
     def _made_of(self, columns: Sequence[np.ndarray], offsets: Ints, parents: Ints) -> "Tracks":
         x, y, t, z, row = columns

@@ -1,6 +1,7 @@
 """Every question about the distances among a set of tracks."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..keywords import Unpack, among, require_count, require_distance, takes
 from ..memory import require_memory
 from ..model.polylines import Polylines
 from ..progress import UNWATCHED, Progress
+from .engine.shapes import Shapes
 from .engine.tiles import tiles
 from .engine.workers import POINT_CELLS, Workers
 from .gaussian import MEAN_SIMILARITY, solve_sigma
@@ -50,6 +52,7 @@ class Comparer:
         self.shapes = prepare(tracks, self.comparison, progress.part(0.1, 1))
         self.measure = measure_of(self.comparison)
         self.workers = Workers(self.measure, computing, self.shapes.offsets[-1] <= FEW_POINTS)
+        self._everyone = np.arange(len(self), dtype=np.int64)
         self._whole_tree: Tree | None = None
 
     def __len__(self) -> int:
@@ -100,16 +103,30 @@ class Comparer:
         return self._close_pairs(rows, others, columns is None, max_distance, progress)
 
     def nearest(
-        self, rows: ArrayLike, columns: ArrayLike | None, k: int, progress: Progress = UNWATCHED
+        self,
+        rows: ArrayLike,
+        columns: ArrayLike | None,
+        k: int,
+        progress: Progress = UNWATCHED,
+        radii: Floats | None = None,
     ) -> tuple[Ints, Floats]:
         """For each row, the `k` nearest of `columns`, or of all other tracks, and their distances.
 
         There are fewer if there are not so many. Of equals, the lower index comes first.
+        With `radii`, one a row, a place that no track so near fills has -1.
         """
         require_count("k", k)
         rows, tree = self._indices(rows), self.tree(columns, progress.part(0, 0.1))
         homes = tree.places(rows) if columns is None else None
-        return nearest(self.workers, tree, self.shapes, rows, int(k), homes, progress.part(0.1, 1))
+        searching = progress.part(0.1, 1)
+        return nearest(self.workers, tree, self.shapes, rows, int(k), homes, searching, radii)
+
+    def of_shapes(self, shapes: Shapes) -> "Comparer":
+        """With the same settings, for other shapes."""
+        other = copy(self)
+        other.shapes, other._whole_tree = shapes, None
+        other._everyone = np.arange(len(shapes), dtype=np.int64)
+        return other
 
     def sigma(self, progress: Progress = UNWATCHED) -> float:
         """The width of the similarity. Once it is chosen, `comparison` has it too."""
@@ -150,8 +167,7 @@ class Comparer:
         return self.workers.block(self.shapes, self.shapes, a, b)
 
     def _indices(self, tracks: ArrayLike | None) -> Ints:
-        everyone = np.arange(len(self))
-        return everyone if tracks is None else everyone[np.asarray(tracks, np.int64)]
+        return self._everyone if tracks is None else self._everyone[np.asarray(tracks, np.int64)]
 
     def _tiles(
         self, rows: Ints, columns: Ints | None

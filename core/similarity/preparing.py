@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, offsets_from
-from ..blocks import by_blocks
+from ..blocks import BLOCK_POINTS, by_blocks
 from ..errors import InputError
 from ..memory import require_memory
 from ..model.local_time import DAY, local_seconds, local_zones
 from ..model.polylines import Polylines
-from ..model.resampling import evenly_spaced
+from ..model.resampling import evenly_spaced, spaced_counts
 from ..model.tracks import Tracks
 from ..progress import Progress
 from .engine.curvature import on_true_planes
@@ -77,18 +77,29 @@ def prepare(tracks: Polylines, comparison: Comparison, progress: Progress) -> Sh
         points = np.divide(lengths, spacings, out=np.zeros(len(tracks)), where=spacings > 0).sum()
         require_memory(points * BYTES_A_POINT, "Resampling", "Use a larger SPACING.")
 
-    def shapes_of(first: int, end: int) -> list[np.ndarray]:
+    def shapes_of(first: int, end: int) -> Shapes:
         part = lines.part(first, end)
         if timed:
             _require_rising_times(part)
         if comparison.spacing and end:
             part = evenly_spaced(part, spacings[first:end])
         clock = None if zeros is None else part.t - np.repeat(zeros[first:end], part.counts)
-        shapes = Shapes.of(part.x, part.y, part.offsets, kind.has_time, clock)
-        return [shapes.counts, shapes.steps, *shapes.points]
+        return Shapes.of(part.x, part.y, part.offsets, kind.has_time, clock)
 
-    counts, steps, *points = by_blocks(tracks.offsets, shapes_of, progress.part(0.2, 1))
-    return Shapes(np.array(points), offsets_from(counts), counts, steps, planes)
+    if len(lines.x) <= BLOCK_POINTS:
+        progress(0.2)
+        return replace(shapes_of(0, len(lines)), planes=planes)
+    counts = spaced_counts(lines, spacings) if comparison.spacing else lines.counts
+    offsets = offsets_from(counts)
+    points = np.empty((2 + kind.has_time + timed, offsets[-1]))
+
+    def fill(first: int, end: int) -> list[Floats]:
+        shapes = shapes_of(first, end)
+        points[:, offsets[first] : offsets[end]] = shapes.points
+        return [shapes.steps]
+
+    (steps,) = by_blocks(lines.offsets, fill, progress.part(0.2, 1))
+    return Shapes(points, offsets, counts, steps, planes)
 
 
 def _warn_of_unused(comparison: Comparison, progress: Progress) -> None:

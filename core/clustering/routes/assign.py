@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, others_than
 from ...errors import InputError
 from ...io.given import TracksLike, as_tracks
 from ...keywords import Unpack, among, takes
@@ -27,7 +27,7 @@ from ..scale import sizes, worded
 from ..settings import CLUSTER_FIELD, Grouping
 from .centre import medians
 from .detours import detour_features, find_detours, route_widths
-from .following import WIDEST_FOR_NEWCOMERS, Follower, best_fits, mean_steps, recorded
+from .following import WIDEST_FOR_NEWCOMERS, Follower, best_fits, fixes_of, mean_steps
 from .merging import RULES
 
 CANDIDATES = 3  # a trip just outside a tight route may still lie within a loose one nearby
@@ -94,8 +94,9 @@ def assign(
         both = replace(both, region=_kept_apart(both.region, tracks, routes, grouped_by, progress))
     lines = both.take(len(tracks) + np.arange(len(routes)))
     lines = replace(lines, table=pd.DataFrame({CLUSTER_FIELD: names}))
-    placed = replace(both.take(trips), row=tracks.row)
-    follower = Follower(recorded(placed), RULES["normal"], comparison.match == "directed")
+    placed = both.regroup(slice(len(tracks.x)), tracks.offsets, trips)
+    placed = replace(placed, row=tracks.row)
+    follower = Follower(fixes_of(placed), RULES["normal"], comparison.match == "directed")
 
     closest, distances = comparer.nearest(
         trips,
@@ -128,7 +129,7 @@ def assign(
     scatter = np.nan_to_num(medians(fits.gap, fits.line, len(lines)))
     width = np.where(given > 0, given, route_widths(lines, scatter, steps))
     detours, metres = find_detours(
-        follower.fixes, lines, route, width, recorded(tracks), progress.part(0.9, 1)
+        follower.fixes, lines, route, width, tracks, progress.part(0.9, 1)
     )
     progress.info(
         f"Trips on a known route: {np.count_nonzero(~none):,}, of which "
@@ -151,7 +152,7 @@ def _with_parts(
 ) -> Fits:
     """The trips that are like a whole route and follow it, and each other trip's best fit."""
     alike = follower.following(alike, lines, width)
-    rest = np.setdiff1d(np.arange(len(follower.fixes), dtype=np.int64), alike.trip)
+    rest = others_than(alike.trip, len(follower.fixes))
     near = follower.fits(rest, lines, width, progress)
     along = follower.following(near, lines, width)
     diverted = ~np.isin(near.trip, along.trip) & (np.minimum(near.share, near.coverage) >= MOSTLY)

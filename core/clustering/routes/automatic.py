@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Bools, Floats, Ints, others_than
 from ...io.given import TracksLike, as_tracks
 from ...keywords import Unpack, takes
 from ...model.groups import groups
@@ -21,7 +21,7 @@ from ..settings import Grouping
 from .copies import originals
 from .detours import find_detours, route_widths
 from .finder import ENOUGH, Finder
-from .following import WHOLE, Follower, recorded
+from .following import WHOLE, Follower, fixes_of
 from .merging import RULES
 from .settling import settled
 from .ways import Ways, traced
@@ -48,14 +48,13 @@ def cluster_routes(
     tracks = as_tracks(tracks, progress)
     require_tracks(tracks)
     group, names = groups(tracks, group_field)
-    counted, place = np.unique(
-        originals(tracks, canonical_order(tracks), group), return_inverse=True
-    )
+    order = canonical_order(tracks)
+    counted, place = np.unique(originals(tracks, order, group), return_inverse=True)
     if copies := len(tracks) - len(counted):
         progress.info(f"Copies of another trip, which count once with it: {copies:,}.")
-    compared = compare(
-        tracks.take(counted) if copies else tracks, progress.part(0, 0.05), **options
-    )
+        order = place[order[counted[place[order]] == order]]
+    distinct = tracks.take(counted) if copies else tracks
+    compared = compare(distinct, progress.part(0, 0.05), order, **options)
     if min_size is None:
         min_size = 2 if len(compared) < FEW_TRIPS else ENOUGH
         progress.info(f"MIN_SIZE is {min_size}: a route takes at least that many trips.")
@@ -64,7 +63,7 @@ def cluster_routes(
         start = 0.5
         compared, _ = compared.with_matrix(progress.part(0.05, start))
 
-    fixes, trips = recorded(tracks), counted[compared.order]
+    fixes, trips = fixes_of(tracks), counted[compared.order]
     # With a region for each group, no trip meets the lines of another.
     apart = replace(fixes, region=fixes.region * len(names) + group).take(trips)
     follower = Follower(apart, RULES[detail], compared.comparison.match == "directed")
@@ -87,7 +86,7 @@ def cluster_routes(
         routes = _with_group(routes, names.iloc[ways.lines.region[way] % len(names)])
 
     route, coverage = np.maximum(result.labels[place] - 1, -1), compared.as_given(coverage)[place]
-    detours, metres = find_detours(fixes, routes, route, widths, fixes, progress.part(0.95, 1))
+    detours, metres = find_detours(fixes, routes, route, widths, tracks, progress.part(0.95, 1))
     columns = {name: result.tracks.table[name].array.take(place) for name in OF_ORIGINAL}
     tracks = tracks.with_columns(**columns, coverage=coverage, off_route_m=metres)
     result = replace(result, tracks=tracks, routes=routes, detours=detours)
@@ -115,7 +114,7 @@ def _ways(
     else:
         ways = settled(ways, follower, max(min_size, 2), progress.part(0.8, 1))
     if min_size == 1:
-        ways += Ways.alone(np.setdiff1d(np.arange(len(group)), ways.own.trip), follower)
+        ways += Ways.alone(others_than(ways.own.trip, len(group)), follower)
     return ways
 
 

@@ -9,10 +9,11 @@ import pandas as pd
 import shapely
 
 from ...arrays import Floats, Ints, offsets_from
+from ...blocks import blocks, each
 from ...jit import kernel
 from ...model.polylines import INTERPOLATED
 from ...model.tracks import Tracks
-from ...progress import Progress
+from ...progress import UNWATCHED, Progress
 from ...similarity.parts.lines import Lines
 from ...similarity.parts.matching import match
 
@@ -22,6 +23,7 @@ SMOOTHING = 5  # times the trips' scatter between vertices, or the line would tr
 FAITHFUL = 0.5  # of that scatter: vertices that change the line by less are dropped
 PATIENCE = 2  # steps, after which a vertex makes do with the trips that there are
 GAUGED = 12  # fixes of each trip that show the scatter
+FIXES_AT_A_TIME = 60_000
 SETTLING = 8  # steps towards a geometric median
 
 
@@ -51,6 +53,25 @@ def centre_lines(
     At first most of the trips must vote on each vertex, wherever they go, which settles the way.
     Then only the fixes on that way vote, in threes, which brings out its corners.
     """
+    starts = np.searchsorted(votes.line, np.arange(len(guides) + 1))
+
+    def drawn(ends: tuple[int, int], progress: Progress) -> tuple[Floats, Ints]:
+        lines, own = np.arange(*ends), np.arange(*starts[list(ends)])
+        some = Votes(
+            *(votes.trips.take(own), votes.line[own] - ends[0]),
+            *(votes.depth[lines], votes.reaching[lines]),
+        )
+        return _drawn(guides.take(lines), some, tolerance[lines], directed, progress)
+
+    groups = list(blocks(votes.trips.offsets[starts], UNWATCHED, FIXES_AT_A_TIME))
+    vertices, counts = zip(*each(drawn, groups, progress), strict=True)
+    return _reshaped(guides, np.concatenate(vertices), np.concatenate(counts))
+
+
+def _drawn(
+    guides: Tracks, votes: Votes, tolerance: Floats, directed: bool, progress: Progress
+) -> tuple[Floats, Ints]:
+    """The vertices, and how many each line has."""
     trips, line = votes.trips, votes.line
     every, owner, majority = np.arange(len(trips)), trips.owner, votes.depth // 2 + 1
     shares = (np.arange(GAUGED) + 0.5) / GAUGED
@@ -70,7 +91,7 @@ def centre_lines(
         )
     shapes = shapely.linestrings(guides.x, guides.y, indices=guides.owner)
     shapes = shapely.simplify(shapes, FAITHFUL * scatter, preserve_topology=False)
-    return _reshaped(guides, shapely.get_coordinates(shapes), shapely.get_num_coordinates(shapes))
+    return shapely.get_coordinates(shapes), shapely.get_num_coordinates(shapes)
 
 
 def medians(values: Floats, group: Ints, count: int) -> Floats:

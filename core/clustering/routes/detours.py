@@ -13,7 +13,7 @@ from ...model.tracks import Tracks
 from ...progress import Progress
 from ...similarity.parts.lines import Lines
 from ..scale import CORNER_CUT
-from .following import LEAP, WIDEST_FOR_NEWCOMERS, mean_steps
+from .following import LEAP, WIDEST_FOR_NEWCOMERS, mean_steps, recorded
 from .merging import RULES
 
 if TYPE_CHECKING:
@@ -40,16 +40,19 @@ def find_detours(
 
     A detour gets further from the line than its `width`, and is long enough to get there and back.
     It lasts while the trip is half as far.
-    `fixes` are on the ground of `lines`; the detours are cut from the same points in `shown`.
+    `fixes` are on the ground of `lines`; the detours are cut from the same fixes in `shown`.
     """
     index = Lines.of(lines)
 
     def of_block(start: int, end: int) -> list[np.ndarray]:
-        trip, first, *rest = _detours(fixes.part(start, end), index, line[start:end], width)
-        return [start + trip, fixes.offsets[start] + first, *rest]
+        part = fixes.part(start, end)
+        trip, first, *rest = _detours(part, index, line[start:end], width)
+        return [start + trip, first - part.offsets[trip], *rest]
 
     trip, first, counts, farthest, length = by_blocks(fixes.offsets, of_block, progress)
-    detours = shown.pieces(first, counts, trip)
+    straying, own = np.unique(trip, return_inverse=True)
+    shown = recorded(shown.take(straying))
+    detours = shown.pieces(shown.offsets[own] + first, counts, own)
     table = detours.table[["trajectory_id", "source_id"]].assign(
         cluster_id=pd.array(lines.table["cluster_id"].to_numpy()[line[trip]], "Int64"),
         farthest_m=farthest,

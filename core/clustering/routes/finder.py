@@ -1,18 +1,20 @@
 """Finding routes among any number of trips, with a few thousand in memory at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.distance import squareform
 
 from ...arrays import Floats, Ints
+from ...blocks import each
 from ...jit import kernel
 from ...progress import Progress
 from ...union_find import components, root_of, roots
 from ..compared import MOST_STORED, Compared
 from ..labels import members, sample
-from .merging import RULES, TIGHT, merge_routes, stands_clear
+from .linking import TIGHT
+from .merging import RULES, merge_routes, stands_clear
 
 ENOUGH = 3  # trips to tell a route by; a larger MIN_SIZE only drops the small ones at the end
 SURVEY = 1_200  # trips sampled to spot the busier routes
@@ -56,7 +58,7 @@ class Finder:
         groups = self._busy_routes(trips, progress.part(0, 0.55))
         routes = self._confirmed(groups, progress.part(0.55, 0.6))
         routes += self._rare_routes(_left_by(routes, trips), progress.part(0.6, 0.85))
-        routes = self._joined(routes, progress.part(0.85, 0.93))
+        routes = self._joined(routes, set(), progress.part(0.85, 0.93))
         left = _left_by(routes, trips)
         late = self._claim(left, routes, [route.reach for route in routes], progress.part(0.93, 1))
         groups = [np.append(route.trips, more) for route, more in zip(routes, late, strict=True)]
@@ -75,36 +77,36 @@ class Finder:
         while len(unplaced) > SURVEY:
             start, before = 1 - len(unplaced) / len(trips), len(unplaced)
             waiting = progress.part(start, start)
-            routes = self._outlines(self._merge(sample(unplaced, SURVEY), waiting), waiting)
+            routes = self._outlines(self._survey(sample(unplaced, SURVEY), waiting), waiting)
             crowds = self._claim(unplaced, routes, [route.reach for route in routes], waiting)
             unplaced = _without(unplaced, crowds)
-            for crowd, part in _each(crowds, progress.part(start, 1 - len(unplaced) / len(trips))):
-                found = self._merge(sample(crowd, CLOSE_LOOK), part.part(0, 0.8))
-                if len(crowd) > CLOSE_LOOK:
-                    routes = self._outlines(found, part.part(0.8, 0.9))
-                    found = self._claim(
-                        crowd, routes, [route.core for route in routes], part.part(0.9, 1)
-                    )
-                groups += found
+            part = progress.part(start, 1 - len(unplaced) / len(trips))
+            groups += _gathered(self._close_look, list(filter(len, crowds)), part)
             if len(unplaced) > (1 - WORTHWHILE) * before:
                 break
         return groups
 
+    def _close_look(self, crowd: Ints, progress: Progress) -> list[Ints]:
+        found = self._merge(sample(crowd, CLOSE_LOOK), progress.part(0, 0.8))
+        if len(crowd) <= CLOSE_LOOK:
+            return found
+        routes = self._outlines(found, progress.part(0.8, 0.9))
+        return self._claim(crowd, routes, [route.core for route in routes], progress.part(0.9, 1))
+
     def _rare_routes(self, trips: Ints, progress: Progress) -> list[Route]:
-        routes = []
-        for block, part in _each(self._blocks(trips, progress.part(0, 0.5)), progress.part(0.5, 1)):
-            routes += self._confirmed(self._merge(block, part.part(0, 0.8)), part.part(0.8, 1))
-        return routes
+        blocks = self._blocks(trips, progress.part(0, 0.4))
+        groups = _gathered(self._survey, blocks, progress.part(0.4, 0.8))
+        return self._confirmed(groups, progress.part(0.8, 1))
 
     def _confirmed(self, groups: list[Ints], progress: Progress) -> list[Route]:
         """A small loose group may seem to stand clear only because it was seen on its own."""
-        return [
-            route
-            for route in self._outlines(groups, progress)
-            if route.spread <= TIGHT
-            or len(route.trips) > BLOCK
-            or self._stands_clear(route, progress.part(1, 1))
-        ]
+        routes = self._outlines(groups, progress.part(0, 0.5))
+        loose = [route for route in routes if route.spread > TIGHT and len(route.trips) <= BLOCK]
+        if loose:
+            self.compared.comparer.tree(progress=progress.part(0.5, 0.5))  # once, for all threads
+        clear = each(self._stands_clear, loose, progress.part(0.5, 1))
+        dropped = {route for route, is_clear in zip(loose, clear, strict=True) if not is_clear}
+        return [route for route in routes if route not in dropped]
 
     def _stands_clear(self, route: Route, progress: Progress) -> bool:
         probes = sample(route.trips, PROBES)
@@ -116,35 +118,52 @@ class Finder:
         return stands_clear(route.spread, len(route.trips), outside)
 
     def _blocks(self, trips: Ints, progress: Progress) -> list[Ints]:
-        """Join trips to their neighbours, the closest first, for as long as they fit in a block."""
+        """Runs of trips that the index keeps together. Close neighbours are never parted."""
         if len(trips) <= SURVEY:
             return [trips]
-        closest, relative = self._nearest(trips, trips, NEIGHBOURS + 1, progress.part(0, 0.9))
-        order = np.argsort(relative.ravel(), kind="stable")
+        comparer = self.compared.comparer
+        trips = comparer.tree(trips, progress.part(0, 0.1)).tracks
+        radii = TIGHT * self.compared.sizes[trips]
+        closest, relative = self._nearest(
+            trips, trips, NEIGHBOURS + 1, progress.part(0.1, 1), radii
+        )
+        order = np.argsort(relative.ravel(), kind="stable")[: np.isfinite(relative).sum()]
         links = np.column_stack((order // (NEIGHBOURS + 1), closest.ravel()[order]))
         every = np.arange(len(trips), dtype=np.int64)
         parents = every.copy()
         _join_up_to(BLOCK, links.astype(np.int64), parents, np.ones_like(every))
-        blocks = np.unique(roots(parents, every), return_inverse=True)[1]
-        return [trips[block] for block in members(blocks)]
+        knots = roots(parents, every)
+        blocks = (np.cumsum(np.bincount(knots)) - 1)[knots] // BLOCK
+        return [np.sort(trips[block]) for block in members(blocks) if len(block)]
 
-    def _joined(self, routes: list[Route], progress: Progress) -> list[Route]:
-        """Routes that different samples or blocks found parts of, made whole."""
+    def _joined(
+        self, routes: list[Route], distinct: set[tuple[Route, Route]], progress: Progress
+    ) -> list[Route]:
+        """Routes that different samples or blocks found parts of, made whole.
+
+        `distinct` gathers the pairs that are known not to be one.
+        """
         if len(routes) < 2:
             return routes
         routes = sorted(routes, key=lambda route: len(route.trips))
         centres, reach = np.array([r.centre for r in routes]), np.array([r.reach for r in routes])
         closest, relative = self._nearest(centres, centres, NEIGHBOURS + 1, progress.part(0, 0.1))
         # Each joins one larger route at most, so that no fragment can bridge two.
+        # No true fragment reaches further than its route.
         every = np.arange(len(routes))
-        near = (relative <= reach[:, None] + reach[closest]) & (closest > every[:, None])
-        joins = every.copy()
-        for piece, route in enumerate(routes):
-            done = 0.1 + 0.5 * piece / len(routes)
-            waiting = progress.part(done, done)
-            larger = closest[piece, near[piece]]
-            ones = (other for other in larger if self._are_one(route, routes[other], waiting))
-            joins[piece] = next(ones, piece)
+        near = relative <= np.minimum(reach[:, None], reach[closest]) + reach[closest]
+        near &= closest > every[:, None]
+
+        def joined_to(piece: int, progress: Progress) -> int:
+            for other in closest[piece, near[piece]].tolist():
+                if (pair := (routes[piece], routes[other])) not in distinct:
+                    if self._are_one(*pair, progress.part(0, 0)):
+                        return other
+                    distinct.add(pair)
+            return piece
+
+        joins, pieces = every.copy(), np.flatnonzero(near.any(axis=1)).tolist()
+        joins[pieces] = list(each(joined_to, pieces, progress.part(0.1, 0.6)))
         if np.array_equal(joins, every):
             return routes
         wholes = members(components(len(routes), every, joins))
@@ -154,9 +173,8 @@ class Finder:
             for parts in wholes
             if len(parts) > 1
         ]
-        return self._joined(
-            kept + self._outlines(joined, progress.part(0.6, 0.7)), progress.part(0.7, 1)
-        )
+        routes = kept + self._outlines(joined, progress.part(0.6, 0.7))
+        return self._joined(routes, distinct, progress.part(0.7, 1))
 
     def _are_one(self, first: Route, second: Route, progress: Progress) -> bool:
         sides = [sample(route.trips, CLOSE_LOOK // 2) for route in (first, second)]
@@ -166,16 +184,16 @@ class Finder:
         )
 
     def _outlines(self, groups: list[Ints], progress: Progress) -> list[Route]:
-        rules, routes = RULES[self.detail], []
-        for trips, part in _each(groups, progress):
-            chosen = sample(trips, OUTLINE)
-            square = self._square(chosen, part)
-            central = square.sum(axis=1).argmin()
-            farthest, usual = MARGIN * square[central].max(), np.median(square[central])
-            core = max(min(CORE * usual, farthest), rules.same)
-            spread = square.sum() / max(len(chosen) * (len(chosen) - 1), 1)
-            routes.append(Route(trips, chosen[central], spread, core, max(farthest, rules.near)))
-        return routes
+        return list(each(self._outline, list(filter(len, groups)), progress))
+
+    def _outline(self, trips: Ints, progress: Progress) -> Route:
+        rules, chosen = RULES[self.detail], sample(trips, OUTLINE)
+        square = self._square(chosen, progress)
+        central = square.sum(axis=1).argmin()
+        farthest, usual = MARGIN * square[central].max(), np.median(square[central])
+        core = max(min(CORE * usual, farthest), rules.same)
+        spread = square.sum() / max(len(chosen) * (len(chosen) - 1), 1)
+        return Route(trips, chosen[central], spread, core, max(farthest, rules.near))
 
     def _claim(
         self, trips: Ints, routes: list[Route], limits: list[float], progress: Progress
@@ -183,32 +201,41 @@ class Finder:
         """For each route, the trips that are nearest to it and within its limit."""
         if not routes or not len(trips):
             return [trips[:0] for _ in routes]
-        centres = np.array([route.centre for route in routes])
-        closest, relative = self._nearest(trips, centres, 1, progress)
+        centres, sizes = np.array([route.centre for route in routes]), self.compared.sizes
+        radii = np.sqrt(sizes[trips]) * (limits * np.sqrt(sizes[centres])).max()
+        closest, relative = self._nearest(trips, centres, 1, progress, radii)
         inside = (relative <= np.array(limits)[closest])[:, 0]
         claimed = trips[inside]
         return [claimed[group] for group in members(closest[inside, 0], len(routes))]
 
     def _nearest(
-        self, trips: Ints, others: Ints, k: int, progress: Progress
+        self, trips: Ints, others: Ints, k: int, progress: Progress, radii: Floats | None = None
     ) -> tuple[Ints, Floats]:
-        """Places in `others`, and relative distances."""
-        closest, distances = self.compared.distances.nearest(trips, others, k, progress=progress)
+        """Places in `others`, and relative distances. Those beyond `radii` may be infinite."""
+        comparer = self.compared.comparer
+        if len(others) == 1:
+            closest = np.full((len(trips), 1), others[0])
+            distances = comparer.pairs(trips, closest[:, 0], progress)[:, None]
+        else:
+            closest, distances = comparer.nearest(trips, others, k, progress, radii)
         order = np.argsort(others)
         places = order[np.searchsorted(others, closest, sorter=order)]
         return places, self.compared.relative(distances, trips, closest)
 
-    def _merge(self, trips: Ints, progress: Progress) -> list[Ints]:
+    def _survey(self, trips: Ints, progress: Progress) -> list[Ints]:
+        return self._merge(trips, progress, sketched=True)
+
+    def _merge(self, trips: Ints, progress: Progress, sketched: bool = False) -> list[Ints]:
         if len(trips) < 2:
             return []
-        square = self._square(trips, progress.part(0, 0.7))
+        square = self._square(trips, progress.part(0, 0.7), sketched)
         blurs = self.compared.blurs[trips]
         routes = merge_routes(square, blurs, self.detail, self.min_size, progress.part(0.7, 1))
         return [trips[route] for route in routes]
 
-    def _square(self, trips: Ints, progress: Progress) -> Floats:
-        square = squareform(self.compared.distances.matrix(trips, progress))
-        return self.compared.relative(square, trips, trips)
+    def _square(self, trips: Ints, progress: Progress, sketched: bool = False) -> Floats:
+        matrix = self.compared.sketched_matrix if sketched else self.compared.distances.matrix
+        return self.compared.relative(squareform(matrix(trips, progress)), trips, trips)
 
 
 @kernel
@@ -228,9 +255,7 @@ def _left_by(routes: list[Route], trips: Ints) -> Ints:
     return _without(trips, [route.trips for route in routes])
 
 
-def _each(groups: Sequence[Ints], progress: Progress) -> Iterator[tuple[Ints, Progress]]:
-    """The groups that are not empty, each with its share of the progress."""
-    total, done = sum(map(len, groups)), 0
-    for group in filter(len, groups):
-        yield group, progress.part(done / total, (done + len(group)) / total)
-        done += len(group)
+def _gathered(
+    find: Callable[[Ints, Progress], list[Ints]], crowds: list[Ints], progress: Progress
+) -> list[Ints]:
+    return [group for groups in each(find, crowds, progress) for group in groups]

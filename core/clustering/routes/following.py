@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...blocks import each
 from ...model.polylines import Polylines
 from ...model.tracks import Tracks
 from ...progress import Progress
@@ -21,6 +22,7 @@ AT_FIXES = 0.2  # steps, by which a line through several trips' sparse fixes may
 # Shares of a line's extent. A street's width is too much for a short walk, or in a hall.
 WIDEST, WIDEST_FOR_NEWCOMERS = 1 / 3, 0.15
 ALONG = 0.8  # of its own length, for a trip to follow a line
+CALLS = 2_000  # that a thread settles at a time
 DOUBT = 0.1  # either side of that, within which it is a close call
 LEAP = 4  # mean steps, beyond which a step is a silence or leads to a wild fix
 WHOLE = 0.8  # of the line's length, for a trip to have made the whole of it
@@ -34,6 +36,12 @@ def recorded(tracks: Tracks) -> Tracks:
     """Without the points that fill gaps. A track that was resampled stays as it is."""
     real = tracks.recorded()
     return tracks if real.all() else tracks.keep(real)
+
+
+def fixes_of(tracks: Tracks) -> Tracks:
+    """Just the places of the `recorded` points."""
+    real = tracks.recorded()
+    return tracks.bare() if real.all() else tracks.bare().keep(real)
 
 
 def thinned(tracks: Tracks, most: int) -> Tracks:
@@ -87,7 +95,11 @@ class Follower:
         fits = fit(self.outlines, lines, trip, line, tolerance, self.directed, progress)
         close = np.flatnonzero(np.abs(fits.share - ALONG) < DOUBT)
         if len(close):
-            inside, share = self._inside(lines, trip[close], line[close]), fits.share[close]
+            share, calls = fits.share[close], np.array_split(close, len(close) // CALLS + 1)
+            found = each(
+                lambda c, _: self._inside(lines, trip[c], line[c]), calls, progress.part(1, 1)
+            )
+            inside = np.concatenate(list(found))
             fits.share[close] = np.where(
                 inside >= ALONG, np.maximum(share, ALONG), np.minimum(share, inside)
             )

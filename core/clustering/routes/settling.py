@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Bools, Floats
+from ...arrays import Bools, Floats, others_than
 from ...progress import Progress
 from ...similarity.parts.fits import Fits, fit
 from ..labels import members
@@ -28,12 +28,12 @@ def settled(ways: Ways, follower: Follower, min_size: int, progress: Progress) -
 
     A whole trip stays with the way that it drew. Any other goes to the route that it fits best.
     """
-    every, alike = np.arange(len(follower.fixes), dtype=np.int64), len(ways)
-    loose = np.setdiff1d(every, ways.own.trip)
+    count, alike = len(follower.fixes), len(ways)
+    loose = others_than(ways.own.trip, count)
     near = follower.fits(loose, ways.index, ways.widths, progress.part(0, 0.4))
 
     known = Fits.joined(ways.own, follower.following(near, ways.index, ways.widths, CLOSELY))
-    strays = np.setdiff1d(every, known.trip[ways.end_to_end(follower)[known.line] >= MANY])
+    strays = others_than(known.trip[ways.end_to_end(follower)[known.line] >= MANY], count)
     if len(strays) <= MOST_PIECES:
         more = pieced(strays, follower, min(min_size, ENOUGH), progress.part(0.4, 0.6))
         also = follower.fits(loose, more.index, more.widths, progress.part(0.6, 0.7))
@@ -49,7 +49,7 @@ def settled(ways: Ways, follower: Follower, min_size: int, progress: Progress) -
     offers = Fits.joined(own, joining)
     offers = offers.only(~np.isin(offers.trip, stays.trip))
     routes = replace(ways, own=Fits.joined(stays, offers)).only(kept)
-    freed = np.setdiff1d(every, np.append(loose, stays.trip))
+    freed = others_than(np.append(loose, stays.trip), count)
     near = follower.fits(freed, routes.index, routes.widths, progress.part(0.8, 1))
     fits = Fits.joined(routes.own, follower.following(near, routes.index, routes.widths))
     fits = fits.only(~crowded[kept][fits.line] | (_mutual(fits) >= CLOSELY))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Bools, Floats, Ints, offsets_from
+from ...blocks import each
 from ...model.polylines import POINT_COLUMNS
 from ...model.tracks import Tracks
 from ...progress import Progress
@@ -95,7 +96,7 @@ class Ways:
         slack = np.maximum(slack, self.widths[own.line])
         ends, line_ends = _ends(follower.fixes)[own.trip], _ends(self.lines)[own.line]
         apart = np.minimum(
-            *(np.abs(each - line_ends).max(axis=1) for each in (ends, ends[:, ::-1]))
+            *(np.abs(pair - line_ends).max(axis=1) for pair in (ends, ends[:, ::-1]))
         )
         round_it = own.coverage * length >= length - 2 * slack
         count = self.count(np.where(self.index.laps[own.line] > 0, round_it, apart <= slack))
@@ -118,7 +119,7 @@ def traced(groups: list[Ints], finder: Finder, follower: Follower, progress: Pro
         if not groups:
             break
         part = progress.part(1 - 0.3**done, 1 - 0.3 ** (done + 1))
-        centres = np.array([finder.densest(group, part.part(0, 0)) for group in groups], np.int64)
+        centres = np.fromiter(each(finder.densest, groups, part.part(0, 0)), np.int64)
         guides, width = guides_of(follower, centres)
         asked = [
             np.union1d(sample(g, MOST_VOTERS), c) for g, c in zip(groups, centres, strict=True)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from ...arrays import Floats, Ints
+from ...blocks import each
 from ...progress import Progress
 from ...similarity.preparing import USUAL_STEPS
 from ..compared import MOST_STORED, Distances, Stored
@@ -34,17 +35,17 @@ def cohesion(distances: Distances, labels: Ints, progress: Progress) -> Cohesion
         progress.info(
             f"Routes and QMeasure come from a seeded sample of {most:,} trips in each larger group."
         )
-    medoids, terms = np.zeros(len(groups), np.int64), np.zeros(len(groups))
-    for label, group in enumerate(groups):
+
+    def of_group(group: Ints, progress: Progress) -> tuple[int, float]:
         chosen = sample(group, most)
-        if len(chosen) > 1:
-            part = progress.part(label / len(groups), (label + 1) / len(groups))
-            within = distances.matrix(chosen, progress=part)
-            medoids[label] = chosen[squareform(within).sum(axis=1).argmin()]
-            terms[label] = np.mean(within**2) * (len(group) - 1) / 2
-        elif len(chosen):
-            medoids[label] = chosen[0]
-    return Cohesion(medoids[1:], terms)
+        if len(chosen) < 2:
+            return chosen.sum(), 0.0
+        within = distances.matrix(chosen, progress=progress)
+        medoid = chosen[squareform(within).sum(axis=1).argmin()]
+        return medoid, np.mean(within**2) * (len(group) - 1) / 2
+
+    medoids, terms = zip(*each(of_group, groups, progress), strict=True)
+    return Cohesion(np.array(medoids[1:], np.int64), np.array(terms))
 
 
 def scores(

@@ -1,5 +1,7 @@
 """The rows of a text table as cells of text, so that ids stay as typed."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -17,8 +19,19 @@ def end_to_end(documents: list[bytes], layout: Layout) -> tuple[bytes, Ints]:
     """
     skipped = layout.lines_before_data
     bodies = [b"".join(each.split(b"\n", skipped)[skipped:]).rstrip(b"\r\n") for each in documents]
-    counts = np.array([body.count(b"\n") + 1 for body in bodies], np.int64)
-    return b"\n".join(bodies), counts
+    breaks = [np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")) for body in bodies]
+    return b"\n".join(bodies), np.array(breaks, np.int64) + 1
+
+
+def parse_as(block: bytes, layout: Layout, types: dict[str, pa.DataType]) -> pa.Table | None:
+    """These columns, unless a line or a cell does not fit them."""
+    options = pyarrow.csv.ConvertOptions(
+        column_types=types, include_columns=list(types), null_values=[]
+    )
+    try:
+        return _read(block, layout, options)
+    except pa.ArrowInvalid:
+        return None
 
 
 def parse(block: bytes, layout: Layout) -> tuple[pa.Table, int]:
@@ -29,17 +42,8 @@ def parse(block: bytes, layout: Layout) -> tuple[pa.Table, int]:
         odd[row.number - 1] = row.text
         return "skip"
 
-    owned = pa.BufferOutputStream()  # so that Arrow's threads hold nothing of Python's
-    owned.write(block or b"\n")
     schema = pa.schema([(name, pa.string()) for name in layout.names])
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(owned.getvalue()),
-        pyarrow.csv.ReadOptions(column_names=layout.names, block_size=1 << 30, use_threads=False),
-        pyarrow.csv.ParseOptions(
-            delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=set_aside
-        ),
-        pyarrow.csv.ConvertOptions(column_types=schema),
-    )
+    table = _read(block, layout, pyarrow.csv.ConvertOptions(column_types=schema), set_aside)
     total = len(table) + len(odd)
     padded, ragged = _pad(odd, None if block.endswith(b"\n") else total - 1, layout)
     if padded:
@@ -47,6 +51,21 @@ def parse(block: bytes, layout: Layout) -> tuple[pa.Table, int]:
         places = np.r_[np.delete(np.arange(total), list(odd)), list(padded)]
         table = pa.concat_tables([table, added]).take(np.argsort(places))
     return table, ragged
+
+
+def _read(
+    block: bytes, layout: Layout, options: pyarrow.csv.ConvertOptions, on_odd_row: Any = None
+) -> pa.Table:
+    owned = pa.BufferOutputStream()  # so that Arrow's threads hold nothing of Python's
+    owned.write(block or b"\n")
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(owned.getvalue()),
+        pyarrow.csv.ReadOptions(column_names=layout.names, block_size=1 << 30, use_threads=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=on_odd_row
+        ),
+        options,
+    )
 
 
 def _pad(

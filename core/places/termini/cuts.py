@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Floats, Ints, ranges, run_of
+from ...arrays import Ints, ranges, run_of, united
 from ...model.polylines import Polylines
 from ...model.tracks import Tracks
 from ...progress import UNWATCHED, Progress
@@ -22,19 +22,18 @@ def terminus_cuts(trips: Tracks, log: Ints, progress: Progress = UNWATCHED) -> I
     if not len(trips):
         return cuts
     starts = trips.offsets[_shifts(trips, log)]
-    (travelled,) = trips.by_parts(lambda part: [np.cumsum(part.steps())], progress.part(0, 0))
     for find, crossings, part in (
         (at_turns, TURNING, progress.part(0, 0.6)),
         (at_laps, LEAST_CROSSINGS, progress.part(0.6, 1)),
     ):
-        offsets = np.union1d(starts, cuts)
+        offsets = united(starts, cuts)
         logs = Polylines(*trips.columns(slice(None)), np.append(offsets, len(trips.x)))
         region = trips.region[run_of(trips.offsets, offsets)]
         courses = courses_of(logs, region, crossings, part.part(0, 0))
         if len(courses):
             points = find(courses, part)
-            cuts = np.union1d(cuts, _fixes(trips, travelled, courses, points))
-    edges = np.union1d(trips.offsets, cuts)
+            cuts = np.union1d(cuts, _fixes(trips, courses, points))
+    edges = united(trips.offsets, cuts)
     at = np.searchsorted(edges, cuts)
     return cuts[(cuts - edges[at - 1] > 1) & (edges[at + 1] - cuts > 1)]
 
@@ -47,15 +46,19 @@ def _shifts(trips: Tracks, log: Ints) -> Ints:
     return np.flatnonzero(np.append(True, ~goes_on))
 
 
-def _fixes(trips: Tracks, travelled: Floats, courses: Courses, points: Ints) -> Ints:
+def _fixes(trips: Tracks, courses: Courses, points: Ints) -> Ints:
     """For each point, the end of the step that lingers nearest to it.
 
-    There is none where a trip starts or ends close by anyway. `travelled` rises along each trip.
+    There is none where a trip starts or ends close by anyway.
     """
     fix = courses.fix[points]
     trip = run_of(trips.offsets, fix)
     first, last = trips.offsets[trip], trips.offsets[trip + 1] - 1
-    room = np.minimum(travelled[fix] - travelled[first], travelled[last] - travelled[fix])
+    needed, own = np.unique(trip, return_inverse=True)
+    lines = trips.bare().take(needed)
+    (travelled,) = lines.by_parts(lambda part: [np.cumsum(part.steps())])
+    start, here, end = (travelled[lines.offsets[own] + at - first] for at in (first, fix, last))
+    room = np.minimum(here - start, end - here)
     inside = room > 2 * courses.reach(points)
     points, first, last = points[inside], first[inside], last[inside]
     before, after = courses.fix[courses.around(points)[:, [NEAR - 2, NEAR + 2]]].T

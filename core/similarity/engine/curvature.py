@@ -36,7 +36,7 @@ def on_true_planes(lines: Polylines, planes: Planes) -> tuple[Polylines, Planes]
     if not len(far := np.flatnonzero(reach > TRUE_WITHIN**2)):
         return lines, planes
     metres = np.array([lines.x, lines.y])
-    places, offsets, centres = _lifted(metres, lines.offsets, far, planes)
+    places, offsets, centres = _lifted(metres, lines, far, planes)
     redrawn, own = _drawn(places, offsets, np.arange(len(far), dtype=np.int64), centres)
     metres[:, ranges(starts[far], lines.counts[far])] = redrawn
     of = planes.of.copy()
@@ -49,7 +49,7 @@ def on_pair_planes(first: Shapes, second: Shapes, a: Ints, b: Ints) -> tuple[Sha
     sides = []
     for shapes, tracks in (first, a), (second, b):
         needed, chosen = np.unique(tracks, return_inverse=True)
-        lifted = _lifted(shapes.points, shapes.offsets, needed, shapes.planes)
+        lifted = _lifted(shapes.points, shapes, needed, shapes.planes)
         sides.append((shapes, tracks, chosen.astype(np.int64), *lifted))
     between = np.add(*(centres[chosen] for _, _, chosen, _, _, centres in sides))
     copies = []
@@ -69,7 +69,7 @@ def seen_from_above(shapes: Shapes, tracks: Ints, plane: Floats) -> tuple[Floats
     No two places are further apart in that view than on any plane, so bounds that hold in it hold
     for every pair. The last array is how far each track's steps may bend in it, in metres.
     """
-    places, offsets, _ = _lifted(shapes.points, shapes.offsets, tracks, shapes.planes)
+    places, offsets, _ = _lifted(shapes.points, shapes, tracks, shapes.planes)
     squares = np.append(0, (np.diff(places) ** 2).sum(axis=0))
     squares[offsets[:-1]] = 0
     view = np.array([along(plane, axis, tuple(places)) for axis in (EAST, NORTH)])
@@ -77,12 +77,12 @@ def seen_from_above(shapes: Shapes, tracks: Ints, plane: Floats) -> tuple[Floats
 
 
 def _lifted(
-    metres: Floats, offsets: Ints, tracks: Ints, planes: Planes
+    metres: Floats, among: Polylines | Shapes, tracks: Ints, planes: Planes
 ) -> tuple[Floats, Ints, Floats]:
     """The places `(3, n)` of these tracks, their offsets, and each one's centre by length."""
-    lifted = offsets_from(offsets[tracks + 1] - offsets[tracks])
+    lifted = offsets_from(among.counts[tracks])
     places, centres = np.empty((3, lifted[-1])), np.zeros((len(tracks), 3))
-    _lift(metres, offsets[tracks], planes.rows[planes.of[tracks]], lifted, places, centres)
+    _lift(metres, among.offsets[tracks], planes.rows[planes.of[tracks]], lifted, places, centres)
     return places, lifted, centres / np.linalg.norm(centres, axis=1, keepdims=True)
 
 

@@ -1,7 +1,7 @@
 """Tracks as the pair engine reads them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,13 +22,16 @@ class Planes(NamedTuple):
     def several(self) -> bool:
         return len(self.rows) > 1
 
+    def take(self, tracks: Ints) -> "Planes":
+        return Planes(self.rows, self.of[tracks]) if len(self.rows) else self
+
 
 OFF_THE_EARTH = Planes(np.empty((0, 0)), np.empty(0, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
-    """Track `i` is columns `offsets[i]` to `offsets[i + 1]` of `points`.
+    """Track `i` is `counts[i]` columns of `points`, from `offsets[i]`. The last offset is the end.
 
     `HEADING` is that of the segment that ends at a point, or NaN. `steps` is each track's root
     mean square step in metres.
@@ -74,10 +77,27 @@ class Shapes:
         points = self.points.take(ranges(self.offsets[needed], counts), axis=1)
         return Shapes(points, offsets_from(counts), counts, self.steps[needed]), places
 
+    def reordered(self, order: Ints) -> "Shapes":
+        """The same points, with the tracks numbered anew."""
+        offsets, planes = np.append(self.offsets[order], self.offsets[-1]), self.planes.take(order)
+        return Shapes(self.points, offsets, self.counts[order], self.steps[order], planes)
+
+    def sketches(self, tracks: Ints, most_steps: int) -> "Shapes":
+        """These tracks with only so many of their points, evenly spread."""
+        lasts = self.counts[tracks] - 1
+        steps = np.minimum(lasts, most_steps)
+        stride = np.repeat(lasts / np.maximum(steps, 1), steps + 1)
+        places = np.rint(ranges(0 * steps, steps + 1) * stride).astype(np.int64)
+        points = self.points[:, np.repeat(self.offsets[tracks], steps + 1) + places]
+        clock = points[CLOCK] if len(points) > CLOCK else None
+        shapes = Shapes.of(*points[:2], offsets_from(steps + 1), len(points) > HEADING, clock)
+        return replace(shapes, planes=self.planes.take(tracks))
+
     def content_order(self) -> Ints:
         """An order that follows from the tracks themselves, whatever order they came in."""
         rows = [row for row in (X, Y, CLOCK) if row < len(self.points)]
-        sums = [np.add.reduceat(self.points[row], self.offsets[:-1]) for row in rows]
+        starts, places = np.unique(self.offsets[:-1], return_inverse=True)
+        sums = [np.add.reduceat(self.points[row], starts)[places] for row in rows]
         return np.lexsort([*self.points[:2, self.offsets[:-1]], self.steps, *sums])
 
     def backwards(self) -> "Shapes":

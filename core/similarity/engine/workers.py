@@ -11,7 +11,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...blocks import PATIENCE
-from ...cores import cores, pool
+from ...cores import cores, is_pooled, pool
 from ...progress import Progress
 from ..measures.measure import Block, Measure
 from ..settings import Computing
@@ -51,7 +51,9 @@ class Workers:
         They shrink as the cells `left` in the job run out, so that the threads end together.
         """
         cells = self.block_cells
-        if self.threads > 1 and not self.scheduler:
+        if is_pooled():
+            cells = BLOCK_CELLS
+        elif self.threads > 1 and not self.scheduler:
             cells = int(min(cells, max(left / (4 * self.threads), SMALLEST_PART)))
         work = np.cumsum(_cells(block))
         if not len(work) or work[-1] <= cells:
@@ -104,6 +106,8 @@ class Workers:
                         ticket.cancel()
 
     def _runner(self) -> "Cluster | _Threads":
+        if is_pooled():  # one of many small jobs, which already share the cores out
+            return _Threads(self.measure, 1)
         if self.scheduler:
             return Cluster(self.scheduler, self.measure.comparison)
         return _Threads(self.measure, self.threads)
@@ -120,7 +124,8 @@ class _Threads(AbstractContextManager["_Threads"]):
         """The threads stay, for the next work."""
 
     def submit(self, block: Block) -> Floats | Future[Floats]:
-        if _cells(block).sum() < (MOST_CELLS if self._threads == 1 else FEWEST_CELLS):
+        fewest = MOST_CELLS if self._threads == 1 else FEWEST_CELLS
+        if is_pooled() or _cells(block).sum() < fewest:
             return self._measure.distances(block)
         return pool(self._threads).submit(self._measure.distances, block)
 

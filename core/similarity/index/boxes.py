@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints, offsets_from
-from ...blocks import blocks
+from ...blocks import SLICE, each_block, slices
 from ...jit import inlined, kernel
 from ...model.local_time import DAY
 from ...model.planes import EQUATORIAL_RADIUS
@@ -63,7 +63,8 @@ def outlines(
     if timed:
         out[:, TIMES] = _times(shapes, tracks, measure, view)
     counts, spanned = shapes.counts[tracks], int(measure.rule.segments)
-    for first, end in blocks(offsets_from(counts), progress):
+
+    def outline(first: int, end: int) -> None:
         part = slice(first, end)
         points, firsts = shapes.points, shapes.offsets[tracks[part]]
         bends = np.zeros(end - first)
@@ -72,6 +73,9 @@ def outlines(
         _outline(
             points, firsts, counts[part], bends, spanned, measure.reach, view.centre, out[part]
         )
+
+    for _ in each_block(offsets_from(counts), outline, progress) if len(tracks) else ():
+        pass
     if view.above is not None and measure.is_sum:
         # Raw SDTW divides by a pair's extent, which that view understates.
         out[:, EXTRAS, WHOLE:CELLS] = -2 * np.pi * EQUATORIAL_RADIUS
@@ -79,9 +83,8 @@ def outlines(
 
 
 def _times(shapes: Shapes, tracks: Ints, measure: Measure, view: View) -> Floats:
-    first, last = (
-        shapes.points[:, at] for at in (shapes.offsets[tracks], shapes.offsets[tracks + 1] - 1)
-    )
+    starts = shapes.offsets[tracks]
+    first, last = shapes.points[:, starts], shapes.points[:, starts + shapes.counts[tracks] - 1]
     start, end = first[CLOCK] - view.centre[-1], last[CLOCK] - view.centre[-1]
     margin, row = (np.abs(start) + np.abs(end)) * ROUNDING, np.zeros((len(tracks), LANES))
     row[:, STARTS], row[:, ENDS] = start - margin, -end - margin
@@ -145,7 +148,10 @@ def centres(boxes: Outlines) -> Outlines:
     Where times count, one of them is the start, as metres at the usual speed.
     """
     chosen = [0, 2, 4, 6, 9, 11, 13, 15]
-    keys = (boxes[:, X : Y + 1, chosen] - boxes[:, X + 2 : Y + 3, chosen]).reshape(-1, LANES).copy()
+    keys = np.empty((len(boxes), LANES), np.float32)
+    for run in slices(len(boxes), size=SLICE // LANES):
+        some = boxes[run]
+        keys[run] = (some[:, X : Y + 1] - some[:, X + 2 : Y + 3])[..., chosen].reshape(-1, LANES)
     if boxes.shape[1] > TIMES and len(boxes):
         keys[:, 1] = boxes[:, TIMES, STARTS] * np.median(boxes[:, TIMES, SPEED])
     return keys

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...blocks import each, slices
 from ...progress import Progress
 from ..engine.shapes import Shapes
 from ..engine.workers import Workers
@@ -19,6 +20,7 @@ GROWTH = 4  # of the candidates from round to round
 FIRST_CANDIDATES, LATER_CANDIDATES = 128, 32_768
 CANDIDATES_A_STEP = 32_768
 BOUNDS_A_STEP = 1_000_000
+FEWEST_ROWS, SHARES = 64, 8  # that a thread walks for at a time; and such shares to a thread
 
 
 class Walk:
@@ -87,19 +89,15 @@ class Walk:
             yield asker[inside], block.b[inside], distances[inside]
 
     def _blocks(self, chosen: Ints, wanted: int) -> Iterator[tuple[Block, float, Ints]]:
-        measure, tree, reach = self.workers.measure, self.tree, self._reach()
-        walk = compile_walk(type(measure).bound)
-        heap = np.empty((2, len(tree.tracks)), np.int64)
-        room = min(wanted * len(chosen), wanted + CANDIDATES_A_STEP)
-        first = 0
-        while first < len(chosen):
-            found = np.empty((2, room), np.int64)
-            done, count = walk(
-                *(tree.boxes, tree.spans, self.groups, self._boxes, chosen[first:], self._homes),
-                *(reach, self._resume, self._floors, self._flags, measure.settings),
-                *(wanted, BOUNDS_A_STEP, *heap, found),
-            )
-            asker, places = found[:, :count]
+        size = max(len(chosen) // (SHARES * self.workers.threads), FEWEST_ROWS)
+        shares = list(slices(len(chosen), size=min(size, CANDIDATES_A_STEP // wanted + 1)))
+        tree, reach = self.tree, self._reach()
+        walked = each(
+            lambda share, progress: self._candidates(chosen[share], wanted, reach, progress),
+            shares,
+            replace(self._progress, callback=lambda _: self._watcher(self._done)),
+        )
+        for share, (asker, places) in zip(shares, walked, strict=True):
             if self.only:
                 kept = self.only(self.rows[asker], tree.tracks[places])
                 asker, places = asker[kept], places[kept]
@@ -107,9 +105,24 @@ class Walk:
                 self.shapes, tree.shapes, self.rows[asker], tree.tracks[places], self.radii[asker]
             )
             for part in self.workers.parts(block):
-                share = (first + done * part.stop / max(len(asker), 1)) / len(chosen)
-                yield block.only(part), share, asker[part]
+                done = share.start + (share.stop - share.start) * part.stop / max(len(asker), 1)
+                yield block.only(part), done / len(chosen), asker[part]
+
+    def _candidates(self, chosen: Ints, wanted: int, reach: Floats, progress: Progress) -> Ints:
+        """Two rows: a place in `rows`, and one in the tree."""
+        measure, tree = self.workers.measure, self.tree
+        walk = compile_walk(type(measure).bound)
+        heap = np.empty((2, len(tree.tracks)), np.int64)
+        found, first, count = np.empty((2, wanted * len(chosen)), np.int64), 0, 0
+        while first < len(chosen):
+            progress(first / len(chosen))
+            done, count = walk(
+                *(tree.boxes, tree.spans, self.groups, self._boxes, chosen[first:], self._homes),
+                *(reach, self._resume, self._floors, self._flags, measure.settings),
+                *(wanted, BOUNDS_A_STEP, *heap, found, count),
+            )
             first += done
+        return found[:, :count]
 
 
 def nearest(
@@ -120,8 +133,12 @@ def nearest(
     k: int,
     homes: Ints | None,
     progress: Progress,
+    radii: Floats | None = None,
 ) -> tuple[Ints, Floats]:
-    """The `k` tracks nearest to each row, and how near. Of equals, the lower index comes first."""
+    """The `k` tracks nearest to each row, and how near. Of equals, the lower index comes first.
+
+    A place that no track within the row's radius fills has -1.
+    """
     k = min(k, len(tree.tracks) - (homes is not None))
     best = _Best(workers, tree.shapes, shapes, rows, max(k, 0))
     if k < 1:
@@ -131,13 +148,16 @@ def nearest(
     walk = Walk(
         workers, tree, shapes, rows, greatest * (1 - 1e-9), progress, homes=homes, ranked=True
     )
+    if radii is not None:
+        walk.radii = np.minimum(walk.radii, radii)
     for blocks in walk.rounds(k):
         for block in blocks:
             best.add(*block, walk.standing())
         walk.radii = np.minimum(walk.radii, best.distances.max(axis=1) * workers.measure.margin)
 
     lowest = np.sort(tree.tracks)[: k + 1] if (best.tracks < 0).any() else tree.tracks[:0]
-    for row in np.flatnonzero(best.tracks[:, -1] < 0):
+    unfilled = (best.tracks[:, -1] < 0) & (radii is None or radii >= greatest)
+    for row in np.flatnonzero(unfilled):
         missing = best.tracks[row] < 0
         taken = np.append(best.tracks[row], -1 if homes is None else rows[row])
         best.tracks[row, missing] = lowest[~np.isin(lowest, taken)][: missing.sum()]

@@ -18,8 +18,8 @@ from .rtree import END, END_CHILD, FIRST_CHILD, START
 def compile_walk(bound: Callable[..., float]) -> Any:
     """The kernel behind `neighbours.Walk`, which explains its arguments.
 
-    It puts up to `wanted` candidates of each chosen query in `found`, until that is full or it has
-    spent its `effort`, and returns how many queries it served and how many candidates it found.
+    It puts up to `wanted` candidates of each chosen query in `found`, from `count` on, until it has
+    spent its `effort`. It returns how many queries it served, and the new count.
     Entries are visited by a key that never falls from parent to child: the bound in its high half
     if `ranked`, and the way from home in its low half. So a later round can go on from a key.
     """
@@ -42,10 +42,11 @@ def compile_walk(bound: Callable[..., float]) -> Any:
         keys: Ints,
         entries: Ints,
         found: Ints,
+        count: int,
     ) -> tuple[int, int]:
         ranked, onward, views = flags
-        root, done, count = len(keys), 0, 0  # the heap has room for every track
-        while done < len(chosen) and count + wanted <= found.shape[1] and effort > 0:
+        root, done = len(keys), 0  # the heap has room for every track
+        while done < len(chosen) and effort > 0:
             query = chosen[done]
             home, radius, full = homes[query], radii[query], count + wanted
             group = groups[home] if home >= 0 else -2

@@ -30,6 +30,9 @@ from ..settings import Comparison
 # Single precision is within this share of the truth wherever it is used at all.
 ERROR = 1e-4
 MOST_SINGLE_POINTS = 1_500  # in a pair; past it the sums need double precision
+# A block of this many pairs is tried narrowly first, if a glance at some shows most side by side.
+FEWEST_NARROWED, GLANCE, MOSTLY = 400, 17, 0.7
+BESIDE, NARROW = 4, 0.6  # steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,15 @@ class Block:
 
     def sizes(self) -> tuple[Ints, Ints]:
         return self.first.counts[self.a], self.second.counts[self.b]
+
+    def side_by_side(self) -> Bools:
+        """The pairs whose starts, middles and ends are each within a few steps."""
+        shares, sides = np.array([[0], [0.5], [1]]), []
+        for shapes, tracks in (self.first, self.a), (self.second, self.b):
+            at = shapes.offsets[tracks] + (shares * (shapes.counts[tracks] - 1)).astype(np.int64)
+            sides.append(shapes.points[:2, at])
+        gaps = np.hypot(*(sides[0] - sides[1])).max(axis=0)
+        return gaps <= BESIDE * self.first.steps[self.a]
 
     def places(self) -> tuple[Floats, Floats]:
         """The x and y `(2, n)` of each track of a single pair."""
@@ -189,7 +201,7 @@ class Measure:
         if self.single:
             compile_both(self.rule)
         block = block.flat()
-        found = self._either_way(block)
+        found = self._narrowly_first(block)
         if self.single and not block.exact:
             limits = block.limits
             near = (found > limits * (1 - ERROR)) & (found < limits * (1 + ERROR))
@@ -237,6 +249,20 @@ class Measure:
         if double.any():
             run(double, ceilings, DOUBLE)
         return self.finish(results, n, m)
+
+    def _narrowly_first(self, block: Block) -> Floats:
+        """Trips on one route are within a step of each other, and with that for a limit only a
+        narrow band of each table is filled. It changes no result."""
+        if len(block.a) < FEWEST_NARROWED or self.is_sum or self.is_share or self.rule.fold:
+            return self._either_way(block)
+        if self.weighs_time or block.only(slice(None, None, GLANCE)).side_by_side().mean() < MOSTLY:
+            return self._either_way(block)
+        steps = np.maximum(block.first.steps[block.a], block.second.steps[block.b])
+        narrow = np.minimum(block.limits, NARROW * self.stretch * steps)
+        found = self._either_way(replace(block, limits=narrow))
+        if (wide := np.flatnonzero((found > narrow) & (narrow < block.limits))).size:
+            found[wide] = self._either_way(replace(block.only(wide), arranged=False))
+        return found
 
     def _either_way(self, block: Block) -> Floats:
         forwards, *others = self.directions(block)

@@ -46,12 +46,12 @@ def fit(
     progress: Progress = UNWATCHED,
 ) -> Fits:
     """The arguments are those of `match`."""
-    steps, figures = tracks.steps(), np.zeros((len(trip), 3))
+    figures = np.zeros((len(trip), 3))
     for some, matched in match(
         tracks, lines, trip, line, tolerance, directed=directed, progress=progress
     ):
         _sum_up(
-            *(matched.offsets, steps[matched.point], matched.along, matched.gap, matched.advance),
+            *(matched.offsets, matched.step, matched.along, matched.gap, matched.advance),
             *(lines, line[some], figures[some]),
         )
     return Fits(trip, line, *figures.T)
@@ -68,7 +68,7 @@ def _sum_up(
     line: Ints,
     figures: Floats,
 ) -> None:
-    passed = np.empty(STATIONS, np.bool_)
+    passed = np.empty(2 * STATIONS, np.bool_)  # twice round, for a step through a loop's start
     for pair in range(len(line)):
         length = lines.along[lines.offsets[line[pair] + 1] - 1]
         lap = lines.laps[line[pair]]
@@ -87,10 +87,14 @@ def _sum_up(
             high = low + abs(advance[i])
             if not lap:
                 low, high = max(low, 0.0), min(high, length)
-            for station in range(round(low * scale), round(high * scale)):
-                passed[station % STATIONS] = True
+            first, end = int(np.rint(low * scale)), int(np.rint(high * scale))
+            start = first % STATIONS
+            end = start + min(end - first, STATIONS)
+            for station in range(start, end):
+                passed[np.uint64(station)] = True
         if followed:
             figures[pair, 0], figures[pair, 2] = followed / travelled, aside / followed
+            count = 0
             for station in range(STATIONS):
-                figures[pair, 1] += passed[station]
-            figures[pair, 1] /= STATIONS
+                count += passed[station] | passed[station + STATIONS]
+            figures[pair, 1] = count / STATIONS

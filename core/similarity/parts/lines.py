@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from ...arrays import Floats, Ints, offsets_from
-from ...blocks import slices
+from ...blocks import each, slices
 from ...jit import inlined, kernel
 from ...model.tracks import Tracks
 from ...progress import UNWATCHED, Progress
@@ -16,7 +16,7 @@ LEAF = 4  # segments in the smallest box
 CLOSED = 0.05  # of its length: a line whose ends are no further apart is a loop
 MOST_VISITS = 8  # of one line to one place
 PROBES = 5  # points of a track that are tried before the whole of it is matched
-MOST_PAIRS = 1_000_000  # held at a time
+MOST_PAIRS = 400_000  # held at a time
 
 
 class Lines(NamedTuple):
@@ -86,18 +86,21 @@ class Lines(NamedTuple):
         # A line that is near all but a few probes is near one of any few more.
         some_x, some_y = x[:, : misses + 1], y[:, : misses + 1]
         around = shapely.box(some_x.min(1), some_y.min(1), some_x.max(1), some_y.max(1))
-        found = [np.empty((2, 0), np.int64)]
-        for some in slices(len(parts), progress, MOST_PAIRS // max(len(bounds), 1) + 1):
+
+        def pairs_of(some: slice, _: Progress) -> Ints:
             pairs = index.query(around[some]).astype(np.int64)
             pairs[0] += some.start
-            near = parts.region[pairs[0]] == self.region[pairs[1]]
-            pairs, missed = pairs[:, near], np.zeros(np.count_nonzero(near), np.int64)
+            pairs = pairs[:, parts.region[pairs[0]] == self.region[pairs[1]]]
+            missed = np.zeros(pairs.shape[1], np.int64)
             for probe in range(PROBES):
                 part, line = pairs
                 _, gaps = self.nearest(x[part, probe], y[part, probe], line.copy(), tolerance[line])
                 missed += np.isnan(gaps)
                 pairs, missed = pairs[:, missed <= misses], missed[missed <= misses]
-            found.append(pairs)
+            return pairs
+
+        runs = list(slices(len(parts), size=MOST_PAIRS // max(len(bounds), 1) + 1))
+        found = np.empty((2, 0), np.int64), *each(pairs_of, runs, progress)
         part, line = np.concatenate(found, axis=1)
         order = np.lexsort((line, part))
         return part[order], line[order]

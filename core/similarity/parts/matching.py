@@ -13,6 +13,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints, offsets_from, ranges
 from ...blocks import blocks, in_order
+from ...cores import cores
 from ...jit import inlined, kernel
 from ...model.polylines import Polylines
 from ...progress import UNWATCHED, Progress
@@ -21,7 +22,8 @@ from .lines import MOST_VISITS, Lines, visits
 # Costs, a metre. Going against the line falls short by twice the step, so it never follows.
 # Sparse fixes cut corners, so the line may well be longer than the step: up to five times.
 SHORTFALL, EXCESS, ASIDE = 0.7, 0.25, 0.25
-SHARE_POINTS = 8_000  # that one thread takes at a time
+# The points that a thread takes at a time, and such shares to a thread.
+FEWEST_POINTS, MOST_POINTS, SHARES = 8_000, 100_000, 8
 FREE = MOST_VISITS  # the state of a point that is on no visit of the line
 
 
@@ -29,13 +31,14 @@ FREE = MOST_VISITS  # the state of a point that is on no visit of the line
 class Matched:
     """Pair `i` is rows `offsets[i]` to `offsets[i + 1]`, a row for each `point` of its trip.
 
-    `along` is the point's place on the line and `gap` its distance from it, both NaN where the trip
-    does not follow the line. `advance` is how far along the line the step to the point led, NaN if
-    that step does not follow. On a loop it goes on through the start.
+    `step` is the metres to the point, `along` its place on the line and `gap` its distance from it:
+    both NaN where the trip does not follow the line. `advance` is how far along the line the step
+    led, NaN if it does not follow. On a loop it goes on through the start.
     """
 
     offsets: Ints
     point: Ints
+    step: Floats
     along: Floats
     gap: Floats
     advance: Floats
@@ -57,22 +60,38 @@ def match(
     Both must be on one ground. A point may lie its pair's `tolerance` from the line, and its own
     `slack` further. Unless `directed`, a step may follow the line either way.
     """
-    slack = np.zeros(len(tracks.x)) if slack is None else slack
+    if not len(trip):
+        return
     counts = tracks.counts[trip]
-    for first, end in blocks(offsets_from(counts), progress) if len(trip) else ():
-        some = slice(first, end)
+    whole = offsets_from(counts)
+    size = int(np.clip(whole[-1] // (SHARES * cores()), FEWEST_POINTS, MOST_POINTS))
+    runs = [slice(*ends) for ends in blocks(whole, UNWATCHED, size)]
+
+    def matched(some: slice) -> Matched:
         offsets = offsets_from(counts[some])
         point = ranges(tracks.offsets[trip[some]], counts[some])
-        along, gap, advance = (np.full(len(point), np.nan) for _ in range(3))
-        own = tracks.x[point], tracks.y[point], slack[point]
-        rest = directed, int(counts[some].max()), along, gap, advance
-        shares = [
-            (*own, offsets[a : b + 1], lines, line[some][a:b], tolerance[some][a:b], *rest)
-            for a, b in blocks(offsets, UNWATCHED, SHARE_POINTS)
-        ]
-        for _ in in_order(_match, shares, UNWATCHED):
-            pass
-        yield some, Matched(offsets, point, along, gap, advance)
+        x, y, room = tracks.x[point], tracks.y[point], np.zeros(len(point))
+        room = room if slack is None else slack[point]
+        found = _matched(x, y, room, offsets, lines, line[some], tolerance[some], directed)
+        return Matched(offsets, point, *found)
+
+    yield from zip(runs, in_order(matched, [[run] for run in runs], progress), strict=True)
+
+
+def _matched(
+    x: Floats,
+    y: Floats,
+    slack: Floats,
+    offsets: Ints,
+    lines: Lines,
+    line: Ints,
+    tolerance: Floats,
+    directed: bool,
+) -> Floats:
+    """Rows of `step`, `along`, `gap` and `advance`."""
+    found, longest = np.full((4, len(x)), np.nan), int(np.diff(offsets).max())
+    _match(x, y, slack, offsets, lines, line, tolerance, directed, longest, *found)
+    return found
 
 
 @inlined
@@ -92,6 +111,7 @@ def _match(
     tolerance: Floats,
     directed: bool,
     longest: int,
+    steps: Floats,
     along: Floats,
     gap: Floats,
     advance: Floats,
@@ -107,7 +127,7 @@ def _match(
         for n in range(count):
             i, now = first + n, n & 1
             step = math.sqrt((x[i] - x[i - 1]) ** 2 + (y[i] - y[i - 1]) ** 2) if n else 0.0
-            radius = tolerance[pair] + slack[i]
+            steps[i], radius = step, tolerance[pair] + slack[i]
             here = visits(lines, line[pair], x[i], y[i], radius, new_places, new_gaps)
             costs[now, FREE], came_from[n, FREE] = cheapest + step, best
             best = FREE
