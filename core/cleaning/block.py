@@ -29,11 +29,7 @@ class Block(Polylines):
     @classmethod
     def of(cls, raw: Tracks, first: int, end: int, stop: Bools) -> "Block":
         part = raw.part(first, end)
-        # Read-only arrays would make every kernel compile a second time.
-        columns: list[np.ndarray] = [
-            np.require(column, requirements=("C", "W")) for column in part.columns(slice(None))
-        ]
-        x, y, t, z, row = columns
+        x, y, t, z, row = part.plain_columns()
         mover = MOST_MOVERS * np.arange(first, end, dtype=np.int64)
         return cls(x, y, t, z, row, part.offsets, np.zeros(len(x), bool), mover, raw, stop)
 

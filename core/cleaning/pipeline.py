@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..blocks import each_block
-from ..columns import stacked
+from ..columns import is_uniform, stacked, uniform
 from ..errors import Cancelled
 from ..io.given import TracksLike, as_tracks
 from ..keywords import Unpack, takes
@@ -158,12 +158,15 @@ def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Pro
         for part, own in each_block(tracks.offsets, clean_block, progress.part(0, 0.8)):
             found.absorb(own)
             removing.add(own.removed)
-            yield [part.mover, part.counts, *part.columns(slice(None))]
+            z = part.z[:0] if is_uniform(tracks.z) else part.z
+            yield [part.mover, part.counts, part.x, part.y, part.t, z, part.row]
 
     try:
         mover, counts, *columns = stacked(pieces())
     finally:
         stop[0] = True
+    if is_uniform(tracks.z):
+        columns[3] = uniform(tracks.z[0], counts.sum())
     trips = joined(tracks, mover, counts, columns)
     del columns
     trips = reground(trips, progress.part(0.8, 0.85))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Floats, Ints, run_of
+from ..arrays import Bools, Floats, Ints, run_of, united
 from ..errors import InputError
 from ..model.polylines import INTERPOLATED
 from ..model.tracks import Tracks
@@ -46,7 +46,7 @@ def cut_at_termini(
     """Termini are found from all the vehicles together, so this follows the work on blocks."""
     cuts = terminus_cuts(trips, mover, progress)
     found.notes["Cuts at termini"] += len(cuts)
-    offsets = np.union1d(trips.offsets, cuts)
+    offsets = united(trips.offsets, cuts)
     parents = run_of(trips.offsets, offsets[:-1])
     return trips.regroup(slice(None), offsets, parents), mover[parents]
 

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Bools, Floats, Ints, offsets_from
-from ..blocks import by_blocks, by_slices
+from ..blocks import BLOCK_POINTS, by_blocks, by_slices
+from ..columns import uniform
 from ..errors import InputError
 from ..model.ground import parse_crs, to_ground
 from ..model.tracks import INTERPOLATED, Source, Tracks
@@ -47,11 +48,15 @@ def assemble(recorded: Recorded, reading: Reading, progress: Progress) -> Tracks
             progress.part(0, 0),
         )[0]
 
-    east, north, t, z = map(ordered, (x, y, recorded.t, recorded.z))
+    east, north, t = map(ordered, (x, y, recorded.t))
     coordinates.refuse_degrees_as_metres(east, north, offsets, crs)
     coordinates.warn_if_swapped(east, north, crs, progress)
+    if recorded.z is None and len(rows) > BLOCK_POINTS:
+        z = uniform(np.nan, len(rows))
+    else:
+        z = ordered(recorded.z)
+        z[(z > 1e30) | (z < -1e30)] = np.nan  # a format's mark for no value
     east, north, region, ground = to_ground(east, north, offsets, crs, progress.part(0, 0.7))
-    z[(z > 1e30) | (z < -1e30)] = np.nan  # a format's mark for no value
     progress(0.7)
 
     table = _with_ids(pd.DataFrame(recorded.table).iloc[kept].reset_index(drop=True))

@@ -82,11 +82,11 @@ def world_width(crs: str) -> float:
 
 def unwrap(x: Floats, offsets: Ints, crs: str) -> Floats:
     """Let lines run on past the map's edge (179, 181) and not back across it (179, -179)."""
+    if not len(x) or np.ptp(x) <= (180 if parse_crs(crs).is_geographic else 1e6):
+        return x
     steps = np.diff(x, prepend=x[:1])
     steps[offsets[:-1]] = 0
-    longest = max(steps.max(initial=0), -steps.min(initial=0))
-    if longest <= (180 if parse_crs(crs).is_geographic else 1e6):
-        return x
+    longest = max(steps.max(), -steps.min())
     width = world_width(crs)
     if longest <= width / 2:
         return x

@@ -21,13 +21,14 @@ def write_values(
     attributes: pd.DataFrame, rows: Ints, offsets: Ints, progress: Progress
 ) -> pd.Series:
     """For the lines whose vertices are these `rows` of `attributes`. NULL if one has no value."""
-    columns = {json.dumps(str(name)): _encodable(column) for name, column in attributes.items()}
+    columns = {json.dumps(str(name)): column for name, column in attributes.items()}
     texts = []
     for first, end in blocks(offsets, progress):
         own, bounds = rows[offsets[first] : offsets[end]], offsets[first : end + 1] - offsets[first]
         members = pa.array([""] * (end - first))
+        places = pa.array(np.cumsum(own >= 0, dtype=np.int64) - 1, mask=own < 0)
         for name, column in columns.items():
-            cells = column.take(pa.array(own, mask=own < 0)).cast(pa.string())
+            cells = _encodable(column.iloc[own[own >= 0]]).take(places).cast(pa.string())
             known = np.logical_or.reduceat(np.array(cells.is_valid()), bounds[:-1])
             lists = pa.LargeListArray.from_arrays(bounds, cells.fill_null("null"))
             member = pc.binary_join_element_wise(f",{name}:[", pc.binary_join(lists, ","), "]", "")

@@ -5,6 +5,7 @@ import time
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..columns import is_uniform
 from ..model.polylines import Polylines
 from ..model.tracks import Tracks
 from ..progress import Progress
@@ -122,7 +123,8 @@ def _mend_leaps(tracks: Tracks, run: slice) -> set[str]:
 
 def _reorder(tracks: Tracks, run: slice, places: Ints, order: Ints) -> None:
     for column in (tracks.x, tracks.y, tracks.t, tracks.z, tracks.row):
-        column[run][places] = column[run][order]
+        if not is_uniform(column):
+            column[run][places] = column[run][order]
 
 
 def _strays(t: Floats) -> Bools:

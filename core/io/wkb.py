@@ -10,6 +10,7 @@ from ..arrays import Bools, Floats, Ints, offsets_from, ranges
 from ..blocks import blocks, by_blocks
 from ..columns import Column
 from ..errors import InputError
+from ..jit import kernel
 from ..progress import UNWATCHED, Progress
 
 POINT, LINE, MULTIPOINT, MULTILINE = 1, 2, 4, 5
@@ -83,16 +84,14 @@ def decode(wkb: pa.LargeBinaryArray, progress: Progress = UNWATCHED) -> Vertices
 
     def of_block(first: int, end: int) -> list[Floats]:
         parts, counts = slice(first, end), np.diff(part_offsets[first : end + 1])
-        kinds, big = np.repeat(kind[parts], counts), np.repeat(big_endian[parts], counts)
-        size = np.repeat(_vertex_size(kind[parts]), counts)
+        kinds, big = (_at_vertices(each[parts], counts) for each in (kind, big_endian))
+        size = _vertex_size(kinds)
         at = np.repeat(part_starts[parts] + HEADER + COUNT * are_lines, counts)
         at += ranges(np.zeros_like(counts), counts) * size
         columns = [_read(data, at, "f8", big), _read(data, at + 8, "f8", big)]
-        for wanted, has, where in ((any_z, _has_z, at + 16), (any_m, _has_m, at + size - 8)):
-            columns.append(np.full(len(at) * wanted, np.nan))
-            if wanted:
-                chosen = has(kinds)
-                columns[-1][chosen] = _read(data, where[chosen], "f8", big[chosen])
+        for wanted, has, place in ((any_z, _has_z(kinds), 16), (any_m, _has_m(kinds), size - 8)):
+            values = _read(data, at + place * has, "f8", big) if wanted else np.empty(0)
+            columns.append(np.where(has, values, np.nan) if wanted and not has.all() else values)
         return columns
 
     x, y, z, m = by_blocks(part_offsets, of_block, progress)
@@ -139,12 +138,22 @@ def pack(vertices: Vertices, progress: Progress = UNWATCHED) -> tuple[Ints, np.n
     if vertices.are_lines:
         _at_every_byte(data, "<u4")[starts + HEADER] = counts
     for first, end in blocks(offsets, progress):
-        features, run = slice(first, end), slice(offsets[first], offsets[end])
-        at = np.repeat(starts[features] + header, counts[features])
-        at += ranges(np.zeros_like(counts[features]), counts[features]) * size
+        run, own = slice(offsets[first], offsets[end]), counts[first:end].astype(np.int64)
         for index, column in enumerate(columns):
-            _at_every_byte(data, "<f8")[at + 8 * index] = column[run]
+            values = np.require(column[run], "<f8", ("C", "W"))
+            places = starts[first:end] + header + 8 * index
+            _spread(values, own, places, size, _at_every_byte(data, "<f8"))
     return np.diff(bounds), data
+
+
+@kernel
+def _spread(values: Floats, counts: Ints, places: Ints, step: int, out: Floats) -> None:
+    """So many of the values from each place on, a `step` apart."""
+    done = 0
+    for run in range(len(counts)):
+        for k in range(counts[run]):
+            out[places[run] + k * step] = values[done + k]
+        done += counts[run]
 
 
 def has_curves(wkb: pa.LargeBinaryArray) -> bool:
@@ -176,6 +185,11 @@ def _vertex_counts(data: np.ndarray, starts: Ints, are_lines: bool) -> Ints:
     return _read(data, starts + HEADER, "u4", data[starts] == 0).astype(np.int64)
 
 
+def _at_vertices(values: np.ndarray, counts: Ints) -> np.ndarray:
+    """A value a part as one a vertex, or as the single value that all of them have."""
+    return values[:1] if (values == values[:1]).all() else np.repeat(values, counts)
+
+
 def _has_z(kind: Ints) -> Bools:
     return kind // WITH_Z % 2 == 1
 
@@ -195,5 +209,4 @@ def _at_every_byte(data: np.ndarray, dtype: str) -> np.ndarray:
 
 def _read(data: np.ndarray, at: Ints, dtype: str, big_endian: Bools) -> np.ndarray:
     values = _at_every_byte(data, "<" + dtype)[at]
-    values[big_endian] = values[big_endian].byteswap()
-    return values
+    return np.where(big_endian, values.byteswap(), values) if big_endian.any() else values

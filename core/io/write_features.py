@@ -1,14 +1,17 @@
 """`Tracks` and places to features of a layer."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyproj
 
 from ..arrays import Floats, Ints, offsets_from, run_of
-from ..blocks import by_blocks, slices
+from ..blocks import blocks, by_blocks, in_order, slices
 from ..model.datetimes import as_datetimes
 from ..model.local_time import local_starts
 from ..model.names import make_room
@@ -24,14 +27,43 @@ from .tables.values import as_text
 
 # Within this many metres of its centre, a region's plane is true to 0.05%.
 EXACT_WITHIN = 200_000
+POINTS_A_BLOCK = 600_000
 
 
 def line_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
     """A line a trajectory, in the input's CRS, with Z where known and Unix time as M."""
+    fields, has_z, has_m = _line_fields(tracks, progress.part(0, 0.1))
+    if _has_point_values(tracks):
+        fields[schema.POINT_VALUES] = _point_values(tracks, 0, len(tracks), progress.part(0.1, 0.4))
+    encoded = partial(_packed_lines, tracks, has_z, has_m)
+    geometry = wkb.as_array(*by_blocks(tracks.offsets, encoded, progress.part(0.4, 1)))
+    return Features(fields, geometry, wkb.type_name(True, has_z, has_m), tracks.crs)
+
+
+def line_blocks(tracks: Tracks, progress: Progress) -> Iterator[Features]:
+    """`line_features` some lines at a time, each made while the one before is written."""
+    fields, has_z, has_m = _line_fields(tracks, progress.part(0, 0.2))
+    table = pa.Table.from_pandas(fields, preserve_index=False)  # which settles the types for all
+
+    def block(first: int, end: int) -> Features:
+        some = table[first:end].to_pandas(
+            types_mapper=pd.ArrowDtype, ignore_metadata=True, use_threads=False
+        )
+        if _has_point_values(tracks):
+            some[schema.POINT_VALUES] = _point_values(tracks, first, end, UNWATCHED)
+        geometry = wkb.as_array(*_packed_lines(tracks, has_z, has_m, first, end))
+        return Features(some, geometry, wkb.type_name(True, has_z, has_m), tracks.crs)
+
+    runs = list(blocks(tracks.offsets, UNWATCHED, POINTS_A_BLOCK)) or [(0, 0)]
+    return in_order(block, runs, progress.part(0.2, 1))
+
+
+def _line_fields(tracks: Tracks, progress: Progress) -> tuple[pd.DataFrame, bool, bool]:
+    """With `POINT_VALUES` still empty; and whether the lines have Z, and M."""
     start, end, length = tracks.start_times, tracks.end_times, lengths(tracks)
     values = as_datetimes(start), as_datetimes(end), end - start, length, tracks.counts
     derived = dict(zip(schema.LINE_FIELDS, values, strict=True))
-    derived |= travel_fields(tracks, length, progress.part(0, 0.1))
+    derived |= travel_fields(tracks, length, progress)
     local = local_starts(tracks)
     derived["local_hour"] = pd.array(local.hour, "Int64")
     derived["weekday"] = pd.array(local.day_of_week + 1, "Int64")
@@ -41,26 +73,31 @@ def line_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:
     has_z, has_m = not unknown.all(), bool(tracks.timed.any())
     if has_z and unknown.any():
         derived[schema.UNKNOWN_Z] = schema.write_ranges(unknown, tracks.offsets)
-    if tracks.source is not None and len(tracks.source.attributes.columns):
-        own = tracks.source.attributes, tracks.row, tracks.offsets
-        derived[schema.POINT_VALUES] = write_values(*own, progress.part(0.1, 0.4))
-    progress(0.4)
+    if _has_point_values(tracks):
+        derived[schema.POINT_VALUES] = None
+    return _fields(tracks.table, derived), has_z, has_m
 
-    def encoded(first: int, end: int) -> tuple[Ints, np.ndarray]:
-        part, (x, y) = tracks.part(first, end), tracks.coordinates(first, end)
-        z, m, offsets = _elevations(part), part.t, part.offsets
-        x = unwrap(x, offsets, tracks.crs) if tracks.crs else x
-        if (part.counts == 1).any():  # a line needs two vertices
-            times = np.where(part.counts == 1, 2, 1)
-            x, y, z, m = np.repeat([x, y, z, m], times[part.owner], axis=1)
-            offsets = offsets_from(part.counts * times)
-        return wkb.pack(
-            wkb.Vertices(x, y, z if has_z else None, m if has_m else None, offsets, True)
-        )
 
-    geometry = wkb.as_array(*by_blocks(tracks.offsets, encoded, progress.part(0.4, 1)))
-    kind = wkb.type_name(True, has_z, has_m)
-    return Features(_fields(tracks.table, derived), geometry, kind, tracks.crs)
+def _has_point_values(tracks: Tracks) -> bool:
+    return tracks.source is not None and len(tracks.source.attributes.columns) > 0
+
+
+def _point_values(tracks: Tracks, first: int, end: int, progress: Progress) -> Any:
+    part, attributes = tracks.part(first, end), tracks.source and tracks.source.attributes
+    return write_values(attributes, part.row, part.offsets, progress).array
+
+
+def _packed_lines(
+    tracks: Tracks, has_z: bool, has_m: bool, first: int, end: int
+) -> tuple[Ints, np.ndarray]:
+    part, (x, y) = tracks.part(first, end), tracks.coordinates(first, end)
+    z, m, offsets = _elevations(part) if has_z else part.z, part.t, part.offsets
+    x = unwrap(x, offsets, tracks.crs) if tracks.crs else x
+    if (part.counts == 1).any():  # a line needs two vertices
+        times = np.where(part.counts == 1, 2, 1)
+        x, y, z, m = np.repeat([x, y, z, m], times[part.owner], axis=1)
+        offsets = offsets_from(part.counts * times)
+    return wkb.pack(wkb.Vertices(x, y, z if has_z else None, m if has_m else None, offsets, True))
 
 
 def vertex_features(tracks: Tracks, progress: Progress = UNWATCHED) -> Features:

@@ -15,7 +15,7 @@ import pyproj
 from pyproj.transformer import TransformerGroup
 
 from ..arrays import Floats, Ints, run_of
-from ..blocks import SLICE, by_slices, slices
+from ..blocks import SLICE, by_slices, each, slices
 from ..errors import InputError
 from ..progress import UNWATCHED, Progress
 from .planes import Plane
@@ -124,8 +124,7 @@ def to_ground(
         east, north = by_slices(len(x), lambda run: (x[run] * unit, y[run] * unit))
         return east, north, np.zeros(len(offsets) - 1, np.int64), Ground(crs, unit=unit)
 
-    to_degrees = degrees_transform(crs)
-    anchors = _anchors(x, y, offsets, to_degrees, progress.part(0, 0.2))
+    anchors = _anchors(x, y, offsets, crs, progress.part(0, 0.2))
     region = find_regions(anchors)
     main, *others = (np.median(anchors[chosen], axis=0) for _, chosen in _groups(region))
     planes = [Plane.at(main)]
@@ -144,24 +143,26 @@ def to_ground(
     return east, north, region, Ground(crs, tuple(planes))
 
 
-def _anchors(
-    x: Floats, y: Floats, offsets: Ints, to_degrees: Transform, progress: Progress
-) -> Floats:
+def _anchors(x: Floats, y: Floats, offsets: Ints, crs: str, progress: Progress) -> Floats:
     """A place in the middle of each track, as a unit vector. Bad fixes do not move it."""
 
     def places_of(points: Ints | slice) -> Floats:
-        return np.nan_to_num(unit_vectors(*to_degrees(x[points], y[points])), nan=3**-0.5)
+        degrees = degrees_transform(crs)(x[points], y[points])
+        return np.nan_to_num(unit_vectors(*degrees), nan=3**-0.5)
 
     counts = np.diff(offsets)
     fractions = np.linspace(0, 1, SAMPLES_A_TRACK)
     anchors = np.empty((len(counts), 3))
-    for block in slices(len(counts), progress, SLICE // SAMPLES_A_TRACK):
+
+    def anchor(block: slice, _: Progress) -> None:
         samples = offsets[block, None] + ((counts[block, None] - 1) * fractions).astype(np.int64)
         places = places_of(samples.ravel()).reshape(3, *samples.shape)
         apart = ((places - np.median(places, axis=2, keepdims=True)) ** 2).sum(axis=0)
         anchors[block] = places[:, np.arange(len(samples)), apart.argmin(axis=1)].T
         for track in block.start + np.flatnonzero(apart.max(axis=1) > LONG_TRACK**2):
             anchors[track] = _halfway(places_of(slice(*offsets[track : track + 2])))
+
+    list(each(anchor, list(slices(len(counts), size=SLICE // SAMPLES_A_TRACK)), progress))
     return anchors
 
 

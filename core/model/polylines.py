@@ -116,6 +116,10 @@ class Polylines:
         """`POINT_COLUMNS` of the chosen points."""
         return self.x[points], self.y[points], self.t[points], self.z[points], self.row[points]
 
+    def plain_columns(self) -> list[np.ndarray]:
+        """As kernels take them. A uniform or read-only one would make each compile again."""
+        return [np.require(each, requirements=("C", "W")) for each in self.columns(slice(None))]
+
     def part(self, first: int, end: int) -> "Polylines":
         """The geometry of lines `first` up to `end`, without a copy."""
         run = slice(self.offsets[first], self.offsets[end])

@@ -77,7 +77,10 @@ def _resampled(
         size = offsets[end] - offsets[first]
         made = [*(np.empty(size) for _ in "xytz"), np.empty(size, np.int64)]
         _interpolate(
-            *(tracks.x, tracks.y, tracks.t, tracks.z, tracks.row, tracks.offsets[first : end + 1]),
+            *(
+                *tracks.part(first, end).plain_columns(),
+                tracks.offsets[first : end + 1] - tracks.offsets[first],
+            ),
             *(steps[first:end], by_time),
             *(*made, offsets[first : end + 1] - offsets[first]),
         )

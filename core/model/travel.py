@@ -34,8 +34,7 @@ def travel_fields(
 def _sums(lines: Polylines) -> list[Floats]:
     sums = np.zeros((len(lines), 6))
     if len(lines):
-        columns = (np.require(c, requirements=("C", "W")) for c in lines.columns(slice(None)))
-        _add_up(*columns, lines.offsets, *without_jitter(lines), sums)
+        _add_up(*lines.plain_columns(), lines.offsets, *without_jitter(lines), sums)
     return list(sums.T)
 
 

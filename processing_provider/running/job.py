@@ -145,6 +145,11 @@ class Job:
     def wants(self, name: str) -> bool:
         return name in self.outputs.sinks
 
+    def takes_blocks(self, name: str) -> bool:
+        """Whether a layer goes to a file whose fields do not depend on the values in them."""
+        place = self.outputs.sinks.get(name)
+        return name in self.outputs.staged and place is not None and place.format.is_database
+
     def write(
         self,
         name: str,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ...core.io.write_features import line_features, place_features
+from ...core.io.write_features import line_blocks, line_features, place_features
 from ...core.model.tracks import Tracks
 from ..maps import styles
 from ..maps.legend import Legend
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 
 def write_lines(job: Job, tracks: Tracks, style: Style | None = None) -> None:
-    job.write("OUTPUT", partial(line_features, tracks), style or styles.trajectories(len(tracks)))
+    make = line_blocks if job.takes_blocks("OUTPUT") else line_features
+    job.write("OUTPUT", partial(make, tracks), style or styles.trajectories(len(tracks)))
     _count(job, "OUTPUT", len(tracks))
 
 

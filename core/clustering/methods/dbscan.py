@@ -1,10 +1,11 @@
 """Density clusters and noise."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
 from ...io.given import TracksLike, as_tracks
 from ...keywords import Unpack, takes
 from ...progress import UNWATCHED, Progress
@@ -50,14 +51,17 @@ def dbscan(
     return replace(result, k_distances=curve, cut=eps)
 
 
-def k_distances(compared: Compared, min_size: int, progress: Progress) -> Floats:
+def k_distances(
+    compared: Compared, min_size: int, progress: Progress, peers: Sequence[Ints] = ()
+) -> Floats:
     """The least eps at which each of a sample of the tracks is core, in rising order.
 
     Among thousands on one route, the very nearest take long to find and tell nothing more, so a
-    track that has close neighbours in a sample is not searched for further.
+    track that has close neighbours in a sample, or among `peers`, is not searched for further.
     """
     everyone, k = np.arange(len(compared)), max(min_size, 2)
     rows, crowd = sample(everyone, CURVE_SAMPLE), sample(everyone, MOST_STORED)
+    crowd = np.unique(np.concatenate((crowd, *peers)))
     curve = compared.distances.nearest(rows, crowd, k, progress.part(0, 0.5))[1][:, -1]
     lonely = curve > RULES["normal"].near * compared.sizes[rows]
     if len(crowd) < len(everyone) and lonely.any():

@@ -96,7 +96,7 @@ def assign(
     lines = replace(lines, table=pd.DataFrame({CLUSTER_FIELD: names}))
     placed = both.regroup(slice(len(tracks.x)), tracks.offsets, trips)
     placed = replace(placed, row=tracks.row)
-    follower = Follower(fixes_of(placed), RULES["normal"], comparison.match == "directed")
+    follower = Follower(fixes_of(placed), trips, RULES["normal"], comparison.match == "directed")
 
     closest, distances = comparer.nearest(
         trips,
@@ -152,7 +152,7 @@ def _with_parts(
 ) -> Fits:
     """The trips that are like a whole route and follow it, and each other trip's best fit."""
     alike = follower.following(alike, lines, width)
-    rest = others_than(alike.trip, len(follower.fixes))
+    rest = others_than(alike.trip, len(follower))
     near = follower.fits(rest, lines, width, progress)
     along = follower.following(near, lines, width)
     diverted = ~np.isin(near.trip, along.trip) & (np.minimum(near.share, near.coverage) >= MOSTLY)

@@ -14,7 +14,7 @@ from ...progress import UNWATCHED, Progress
 from ...similarity.measures.measure import measure_of
 from ...similarity.settings import Comparison, Computing, MeasuringOptions
 from ..compared import MOST_STORED, Compared, canonical_order, compare, require_tracks
-from ..labels import NOISE, members
+from ..labels import NOISE, members, sample
 from ..methods.dbscan import k_distances
 from ..result import Clustering, summarise
 from ..settings import Grouping
@@ -27,6 +27,7 @@ from .settling import settled
 from .ways import Ways, traced
 
 FEW_TRIPS = 10  # among fewer than this, going the same way twice makes a route
+PEERS = 10  # trips of each route, among which its others find close neighbours
 OF_ORIGINAL = ("cluster_id", "cluster_size", "route_dist", "noise_rank")
 
 
@@ -65,14 +66,15 @@ def cluster_routes(
 
     fixes, trips = fixes_of(tracks), counted[compared.order]
     # With a region for each group, no trip meets the lines of another.
-    apart = replace(fixes, region=fixes.region * len(names) + group).take(trips)
-    follower = Follower(apart, RULES[detail], compared.comparison.match == "directed")
+    apart = replace(fixes, region=fixes.region * len(names) + group)
+    follower = Follower(apart, trips, RULES[detail], compared.comparison.match == "directed")
     ways = _ways(compared, follower, group[trips], detail, int(min_size), progress.part(start, 0.8))
 
     own, labels, coverage = ways.own, np.full(len(trips), NOISE), np.full(len(trips), np.nan)
     labels[own.trip], coverage[own.trip] = own.line + 1, own.coverage
     whole = coverage >= WHOLE * pd.Series(coverage).groupby(labels).transform("max").to_numpy()
-    curve = k_distances(compared, int(min_size), progress.part(0.8, 0.83))
+    peers = [sample(route, PEERS) for route in members(labels)]
+    curve = k_distances(compared, int(min_size), progress.part(0.8, 0.83), peers)
     result = summarise(compared, labels, {"min_size": min_size}, progress.part(0.83, 0.95), whole)
 
     way = np.zeros(len(ways), np.int64)  # of each route, now that they are numbered by size

@@ -63,10 +63,12 @@ def find_detours(
 
 def _detours(fixes: Polylines, index: Lines, line: Ints, width: Floats) -> list[np.ndarray]:
     """Each one's trip, first fix, number of fixes, greatest distance and length."""
-    owner, steps = fixes.owner, mean_steps(fixes)
+    owner = fixes.owner
     along, gaps = _nearest(fixes, index, line[owner], width)
     limit = np.append(width, np.inf)[line]
     away = np.flatnonzero(gaps > limit[owner] / 2)
+    if not len(away):
+        return [away, away, away, gaps[away], gaps[away]]
     starts = np.flatnonzero(
         (np.diff(away, prepend=-2) > 1) | (np.diff(owner[away], prepend=-1) > 0)
     )
@@ -74,7 +76,7 @@ def _detours(fixes: Polylines, index: Lines, line: Ints, width: Floats) -> list[
     trip, farthest = owner[first], np.maximum.reduceat(gaps[away], starts)
     last = np.minimum(first + count, fixes.offsets[trip + 1] - 1)
     first = np.maximum(first - 1, fixes.offsets[trip])
-    travelled = np.cumsum(fixes.steps())
+    travelled, steps = np.cumsum(fixes.steps()), mean_steps(fixes)
     length = travelled[last] - travelled[first]
     wild = (count == 1) & (length > (last - first) * LEAP * steps[trip])
     whole, slack = index.lengths[line[trip]], limit[trip] + 2 * steps[trip]
@@ -94,6 +96,9 @@ def _nearest(fixes: Polylines, lines: Lines, line: Ints, width: Floats) -> Float
     """Each fix's place on its line, and its distance from it; both 0 without a line."""
     found, radius = np.zeros((2, len(line))), width / 4
     on = np.flatnonzero(np.append(lines.lengths, 0)[line] > 0)
+    if len(on) == len(line):
+        found = lines.nearest(fixes.x, fixes.y, line, radius[line])
+        on, radius = np.flatnonzero(np.isnan(found[1])), 4 * radius
     while len(on):
         found[:, on] = lines.nearest(fixes.x[on], fixes.y[on], line[on], radius[line[on]])
         on, radius = on[np.isnan(found[1, on])], 4 * radius

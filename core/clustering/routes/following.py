@@ -1,6 +1,6 @@
 """Which line each trip follows, whole or in part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from .centre import medians
 from .merging import Rules
 
 MOST_FIXES = 32  # of a trip, that say whether it follows a line
+FINENESS = 30  # bits of the way from one of those to the next
 STATIONS = 50  # along a trip, that settle a close call
 AT_FIXES = 0.2  # steps, by which a line through several trips' sparse fixes may miss the path
 # Shares of a line's extent. A street's width is too much for a short walk, or in a hall.
@@ -51,8 +52,11 @@ def thinned(tracks: Tracks, most: int) -> Tracks:
 
     def kept(part: Polylines) -> Bools:
         steps = part.steps()
-        steps *= part.at_points(most / np.maximum(part.sums(steps), 1e-9))
-        kept = np.diff(np.floor(np.cumsum(steps) + 0.5), prepend=0) > 0
+        steps *= part.at_points((most << FINENESS) / np.maximum(part.sums(steps), 1e-9))
+        # In whole numbers, so that the tracks before one do not change how it is rounded.
+        done = np.cumsum(steps.astype(np.int64))
+        done -= part.at_points(done[part.offsets[:-1]] - (1 << FINENESS - 1))
+        kept = np.diff(done >> FINENESS, prepend=0) > 0
         kept[part.offsets[:-1]] = kept[part.offsets[1:] - 1] = True
         return kept
 
@@ -65,24 +69,36 @@ def mean_steps(tracks: Polylines) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Follower:
-    """`fixes` are the trips' recorded points. A trip meets only the lines of its own `region`."""
+    """Trip `i` has the recorded points `fixes[tracks[i]]`, and meets only lines of its `region`."""
 
     fixes: Tracks
+    tracks: Ints
     rules: Rules
     directed: bool
 
+    def __len__(self) -> int:
+        return len(self.tracks)
+
+    def take(self, trips: Ints) -> Tracks:
+        return self.fixes.take(self.tracks[trips])
+
     @cached_property
-    def outlines(self) -> Tracks:
+    def _outlines(self) -> Tracks:
         return thinned(self.fixes, MOST_FIXES)
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """Without most of the jitter."""
+        return self._outlines.lengths()[self.tracks]
 
     @cached_property
     def milling(self) -> Bools:
         """Trips that wind about one spot. They seem to follow whatever is near, and it them."""
-        return self.outlines.lengths() > WINDING * self.outlines.extents()
+        return self.lengths > WINDING * self._outlines.extents()[self.tracks]
 
     @cached_property
     def steps(self) -> Floats:
-        return mean_steps(self.fixes)
+        return mean_steps(self.fixes)[self.tracks]
 
     def corridors(self, lines: Lines, widest: float = WIDEST) -> Floats:
         """How far from each line a trip may be and still lie along it."""
@@ -92,7 +108,8 @@ class Follower:
     def fit(self, lines: Lines, trip: Ints, line: Ints, width: Floats, progress: Progress) -> Fits:
         """Fixes do not tell where between them a trip left a line, so close calls are measured."""
         tolerance = np.maximum(width[line], AT_FIXES * self.steps[trip])
-        fits = fit(self.outlines, lines, trip, line, tolerance, self.directed, progress)
+        own = self._outlines, lines, self.tracks[trip], line
+        fits = replace(fit(*own, tolerance, self.directed, progress), trip=trip)
         close = np.flatnonzero(np.abs(fits.share - ALONG) < DOUBT)
         if len(close):
             share, calls = fits.share[close], np.array_split(close, len(close) // CALLS + 1)
@@ -107,7 +124,7 @@ class Follower:
 
     def _inside(self, lines: Lines, trip: Ints, line: Ints) -> Floats:
         """The share of each trip, as a map draws it, that is in the line's corridor."""
-        trips, corridors = self.outlines.take(trip), self.corridors(lines)
+        trips, corridors = self._outlines.take(self.tracks[trip]), self.corridors(lines)
         steps, first = trips.steps(), trips.offsets[:-1]
         travelled = np.cumsum(steps)
         shares = (np.arange(STATIONS) + 0.5) / STATIONS
@@ -125,7 +142,8 @@ class Follower:
         self, trips: Ints, lines: Lines, width: Floats, progress: Progress, misses: int = 2
     ) -> Fits:
         """Of each of these trips to every line that most of it comes near."""
-        part, line = lines.beside(self.outlines.take(trips), width, misses, progress.part(0, 0.4))
+        outlines = self._outlines.take(self.tracks[trips])
+        part, line = lines.beside(outlines, width, misses, progress.part(0, 0.4))
         return self.fit(lines, trips[part], line, width, progress.part(0.4, 1))
 
     def following(self, fits: Fits, lines: Lines, width: Floats, share: float = ALONG) -> Fits:

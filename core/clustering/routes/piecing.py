@@ -38,7 +38,7 @@ def _led(
     trips: Ints, follower: Follower, min_size: int, progress: Progress
 ) -> tuple[Ints, list[Fits]]:
     """The leading trips, and for each the fits of its followers, the longest first."""
-    lengths = follower.outlines.lengths()
+    lengths = follower.lengths
     trips = trips[~follower.milling[trips]]
     waiting = trips[np.argsort(-lengths[trips], kind="stable")]
     free, batch = np.ones(len(lengths), bool), FIRST_BATCH

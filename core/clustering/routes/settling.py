@@ -28,7 +28,7 @@ def settled(ways: Ways, follower: Follower, min_size: int, progress: Progress) -
 
     A whole trip stays with the way that it drew. Any other goes to the route that it fits best.
     """
-    count, alike = len(follower.fixes), len(ways)
+    count, alike = len(follower), len(ways)
     loose = others_than(ways.own.trip, count)
     near = follower.fits(loose, ways.index, ways.widths, progress.part(0, 0.4))
 

@@ -47,7 +47,7 @@ class Ways:
     @classmethod
     def alone(cls, trips: Ints, follower: Follower) -> "Ways":
         """Each of these trips as a way of its own."""
-        lines, ones = follower.fixes.take(trips), np.ones(len(trips))
+        lines, ones = follower.take(trips), np.ones(len(trips))
         own = Fits(trips, np.arange(len(trips)), ones, ones, 0 * ones)
         return cls(lines, own, 0 * ones)
 
@@ -94,7 +94,10 @@ class Ways:
         own, length = self.own, self.index.lengths[self.own.line]
         slack = np.maximum(SAME_END * length, END_STEPS * follower.steps[own.trip])
         slack = np.maximum(slack, self.widths[own.line])
-        ends, line_ends = _ends(follower.fixes)[own.trip], _ends(self.lines)[own.line]
+        ends, line_ends = (
+            _ends(follower.fixes)[follower.tracks[own.trip]],
+            _ends(self.lines)[own.line],
+        )
         apart = np.minimum(
             *(np.abs(pair - line_ends).max(axis=1) for pair in (ends, ends[:, ::-1]))
         )
@@ -141,12 +144,12 @@ def traced(groups: list[Ints], finder: Finder, follower: Follower, progress: Pro
 
 def guides_of(follower: Follower, trips: Ints) -> tuple[Tracks, Floats]:
     """Trips to stand for ways until their lines are drawn, and how near others must keep."""
-    guides = thinned(follower.fixes.take(trips), GUIDE_FIXES)
+    guides = thinned(follower.take(trips), GUIDE_FIXES)
     return guides, np.maximum(follower.corridors(Lines.of(guides)), follower.steps[trips] / 2)
 
 
 def votes_of(follower: Follower, voters: Fits, depth: Ints, reaching: Ints) -> Votes:
-    trips = thinned(follower.fixes.take(voters.trip), MOST_VOTES)
+    trips = thinned(follower.take(voters.trip), MOST_VOTES)
     return Votes(trips, voters.line, depth, reaching)
 
 

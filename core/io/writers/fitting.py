@@ -86,7 +86,7 @@ def true_vertices(fitted: Fitted) -> tuple[wkb.Vertices, Fitted]:
 
 
 def _storable(attributes: pd.DataFrame) -> pa.Table:
-    table = pa.Table.from_pandas(attributes, preserve_index=False)
+    table = pa.Table.from_pandas(attributes, preserve_index=False, nthreads=1)
     columns = [column.cast(_storable_type(column.type), safe=False) for column in table.columns]
     return pa.table(columns, names=table.column_names)
 
