@@ -39,20 +39,29 @@ def slices(count: int, progress: Progress = UNWATCHED, size: int = SLICE) -> Ite
 
 
 def each_block(
-    offsets: Ints, work: Callable[[int, int], Done], progress: Progress = UNWATCHED
+    offsets: Ints,
+    work: Callable[[int, int], Done],
+    progress: Progress = UNWATCHED,
+    threads: int | None = None,
 ) -> Iterator[Done]:
-    """`work(first, end)` for each of the `blocks`, in order, and at least once."""
-    if offsets[-1] <= BLOCK_POINTS or is_pooled():
+    """`work(first, end)` for each of the `blocks`, in order, and at least once.
+
+    `threads` are those of a `Work`, here and below.
+    """
+    if (offsets[-1] <= BLOCK_POINTS and not threads) or is_pooled():
         progress(0.0)
         return iter([work(0, len(offsets) - 1)])
-    return in_order(work, list(blocks(offsets, UNWATCHED)), progress)
+    return in_order(work, list(blocks(offsets, UNWATCHED)) or [(0, 0)], progress, threads)
 
 
 def by_blocks(
-    offsets: Ints, work: Callable[[int, int], Sequence[np.ndarray]], progress: Progress = UNWATCHED
+    offsets: Ints,
+    work: Callable[[int, int], Sequence[np.ndarray]],
+    progress: Progress = UNWATCHED,
+    threads: int | None = None,
 ) -> list[np.ndarray]:
     """The columns that `work(first, end)` would give for all the tracks at once."""
-    return stacked(each_block(offsets, work, progress))
+    return stacked(each_block(offsets, work, progress, threads))
 
 
 def by_slices(
@@ -87,18 +96,22 @@ def each(
 
 
 def in_order(
-    work: Callable[..., Done], tasks: Sequence[Iterable[object]], progress: Progress
+    work: Callable[..., Done],
+    tasks: Sequence[Iterable[object]],
+    progress: Progress,
+    threads: int | None = None,
 ) -> Iterator[Done]:
     """`work(*task)` on the pool, a few tasks ahead. Cancel does not wait for those under way."""
     if is_pooled():
         yield from (work(*task) for task in tasks)
         return
-    threads = cores()
+    ahead_most = threads or 2 * cores()
+    threads = threads or cores()
     coming = (pool(threads).submit(work, *task) for task in tasks)
     ahead: deque[Future[Done]] = deque()
     try:
         for done in range(len(tasks)):
-            ahead.extend(islice(coming, 2 * threads - len(ahead)))
+            ahead.extend(islice(coming, ahead_most - len(ahead)))
             progress(done / len(tasks))
             while not wait([ahead[0]], PATIENCE).done:
                 progress(done / len(tasks))

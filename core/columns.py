@@ -28,7 +28,7 @@ def uniform(value: Any, count: Any) -> np.ndarray:
 
 
 def is_uniform(column: np.ndarray) -> bool:
-    return len(column) > 1 and column.strides == (0,)
+    return column.strides == (0,) and len(column) > 1
 
 
 class Column:

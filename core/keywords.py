@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from .cores import limited_to
 from .errors import InputError
+from .remote.link import sending_to
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack as Unpack
@@ -79,7 +80,7 @@ def takes(*settings: Any) -> Callable[[Function], Function]:
             for kind in settings:
                 kind(**among(kind, keywords))
             require_count("threads", keywords.get("threads"))
-            with limited_to(keywords.get("threads")):
+            with limited_to(keywords.get("threads")), sending_to(keywords.get("scheduler")):
                 return function(*arguments, **keywords)
 
         texts = {name: "{label}. {help}".format(**known[name].metadata) for name in known}

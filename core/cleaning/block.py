@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, run_of
 from ..model.polylines import Polylines
-from ..model.tracks import Tracks
+from .raw import Raw
 from .sampling import intervals, waits
 
 MOST_MOVERS = 4  # under one id
@@ -15,7 +15,7 @@ MOST_MOVERS = 4  # under one id
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Block(Polylines):
-    """`mover` numbers the mover of each line: `MOST_MOVERS` numbers to each track of `raw`.
+    """`mover` numbers the mover of each line: `MOST_MOVERS` numbers to each track of the input.
 
     `still` marks each point that was reached without leaving a stop, once stops are marked.
     Once `stop[0]` is set nobody waits for the result, and a long kernel may give up.
@@ -23,20 +23,19 @@ class Block(Polylines):
 
     still: Bools
     mover: Ints
-    raw: Tracks
+    raw: Raw
     stop: Bools
 
     @classmethod
-    def of(cls, raw: Tracks, first: int, end: int, stop: Bools) -> "Block":
-        part = raw.part(first, end)
-        x, y, t, z, row = part.plain_columns()
-        mover = MOST_MOVERS * np.arange(first, end, dtype=np.int64)
-        return cls(x, y, t, z, row, part.offsets, np.zeros(len(x), bool), mover, raw, stop)
+    def of(cls, raw: Raw, stop: Bools) -> "Block":
+        x, y, t, z, row = raw.lines.plain_columns()
+        mover = MOST_MOVERS * (raw.first + np.arange(len(raw.lines), dtype=np.int64))
+        return cls(x, y, t, z, row, raw.lines.offsets, np.zeros(len(x), bool), mover, raw, stop)
 
     @property
     def origin(self) -> Ints:
-        """The track of `raw` that each line came from."""
-        return self.mover // MOST_MOVERS
+        """Which of `raw.lines` each line came from."""
+        return self.mover // MOST_MOVERS - self.raw.first
 
     @cached_property
     def interval(self) -> Floats:

@@ -40,8 +40,7 @@ def drop_scraps(block: Block, settings: Cleaning, found: Findings) -> Block:
     """Pieces of a longer recording that get nowhere, or are only a moment of dense sampling."""
     if settings.min_points is not None:
         return block
-    first, end = block.origin[0], block.origin[-1] + 1
-    recordings, own = block.raw.part(first, end), block.origin - first
+    recordings, own = block.raw.lines, block.origin
     seconds = block.end_times - block.start_times
     piece = seconds < SMALL_PART * (recordings.end_times - recordings.start_times)[own]
     if not piece.any():

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ..arrays import Bools
 from ..blocks import each_block
 from ..columns import is_uniform, stacked, uniform
 from ..errors import Cancelled
@@ -13,10 +14,12 @@ from ..keywords import Unpack, takes
 from ..model.combine import reground
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
+from ..remote.link import anywhere
+from ..similarity.settings import Computing
 from . import gaps
 from .block import Block
 from .findings import Findings
-from .fixes.accuracy import drop_inaccurate, errors
+from .fixes.accuracy import drop_inaccurate
 from .fixes.frozen import drop_frozen
 from .fixes.movers import keep_believable
 from .fixes.null_island import drop_null_island
@@ -24,6 +27,7 @@ from .fixes.repeated_times import make_times_rise
 from .fixes.spikes import drop_spikes
 from .jumps import cut_at_jumps
 from .leftovers import drop_repeats, drop_scraps, drop_stationary, drop_tiny
+from .raw import Raw
 from .removals import Removing
 from .result import Cleaned, assemble, joined
 from .settings import Cleaning, CleaningOptions
@@ -32,6 +36,14 @@ from .stops.marks import drop_stops, mark_stops
 
 Step = Callable[[Block, Cleaning, Findings], Block]
 
+BAD_FIXES = (
+    drop_inaccurate,
+    drop_null_island,
+    make_times_rise,
+    drop_frozen,
+    keep_believable,
+    drop_spikes,
+)
 LEFTOVERS = (drop_stationary, drop_repeats, drop_tiny)
 
 SENTENCES = {
@@ -46,14 +58,18 @@ SENTENCES = {
 }
 
 
-@takes(Cleaning)
+@takes(Cleaning, Computing)
 def clean(
-    tracks: TracksLike, *, progress: Progress = UNWATCHED, **settings: Unpack[CleaningOptions]
+    tracks: TracksLike,
+    *,
+    scheduler: str | None = None,
+    progress: Progress = UNWATCHED,
+    **settings: Unpack[CleaningOptions],
 ) -> Cleaned:
     """Remove bad fixes, cut into trips, take out stops and leftovers, and fill the gaps."""
     tracks = as_tracks(tracks, progress)
     steps: tuple[Step, ...] = (
-        *_bad_fixes(tracks),
+        *BAD_FIXES,
         mark_stops,
         cut_trips,
         drop_stops,
@@ -104,7 +120,7 @@ def remove_outliers(
     """Remove spikes, repeats, and stationary and tiny tracks."""
     tracks = as_tracks(tracks, progress)
     settings = Cleaning(max_speed=max_speed, min_points=min_points)
-    return run((*_bad_fixes(tracks), *LEFTOVERS), tracks, settings, progress)
+    return run((*BAD_FIXES, *LEFTOVERS), tracks, settings, progress)
 
 
 @takes(Cleaning)
@@ -136,30 +152,23 @@ def fill_gaps(
     return run((gaps.fill,), tracks, settings, progress)
 
 
-def _bad_fixes(tracks: Tracks) -> tuple[Step, ...]:
-    inaccurate = partial(drop_inaccurate, errors(tracks))
-    return inaccurate, drop_null_island, make_times_rise, drop_frozen, keep_believable, drop_spikes
-
-
 def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Progress) -> Cleaned:
     """Take each block of tracks through all the steps while it is in the processor's cache."""
     settings = checked_field(tracks, settings, progress)
     found, removing, stop = Findings(), Removing(), np.zeros(1, bool)
 
-    def clean_block(first: int, end: int) -> tuple[Block, Findings]:
-        part, own = Block.of(tracks, first, end, stop), Findings()
-        for step in steps:
-            if stop[0]:
-                raise Cancelled
-            part = step(part, settings, own) if len(part) else part
-        return part, own
+    work = anywhere(_cleaned, steps, settings, stop)
+
+    def clean_block(first: int, end: int) -> tuple[list[np.ndarray], Findings]:
+        return work.run(Raw.of(tracks, first, end, settings.split_field))
 
     def pieces() -> Iterator[list[np.ndarray]]:
-        for part, own in each_block(tracks.offsets, clean_block, progress.part(0, 0.8)):
+        cleaning = progress.part(0, 0.8)
+        for columns, own in each_block(tracks.offsets, clean_block, cleaning, work.threads):
             found.absorb(own)
             removing.add(own.removed)
-            z = part.z[:0] if is_uniform(tracks.z) else part.z
-            yield [part.mover, part.counts, part.x, part.y, part.t, z, part.row]
+            mover, counts, x, y, t, z, row = columns
+            yield [mover, counts, x, y, t, z[:0] if is_uniform(tracks.z) else z, row]
 
     try:
         mover, counts, *columns = stacked(pieces())
@@ -176,6 +185,18 @@ def run(steps: Sequence[Step], tracks: Tracks, settings: Cleaning, progress: Pro
     _report(tracks, cleaned, found, progress)
     progress(1.0)
     return cleaned
+
+
+def _cleaned(
+    steps: Sequence[Step], settings: Cleaning, stop: Bools, raw: Raw
+) -> tuple[list[np.ndarray], Findings]:
+    """Each line's mover and number of points, and then the points."""
+    part, found = Block.of(raw, stop), Findings()
+    for step in steps:
+        if stop[0]:
+            raise Cancelled
+        part = step(part, settings, found) if len(part) else part
+    return [part.mover, part.counts, *part.columns(slice(None))], found
 
 
 def _report(raw: Tracks, cleaned: Cleaned, found: Findings, progress: Progress) -> None:

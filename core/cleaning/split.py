@@ -33,8 +33,8 @@ def cut_trips(block: Block, settings: Cleaning, found: Findings) -> Block:
     cut[gaps] = cut[first + 1] = cut[last] = True
     found.notes["Cuts at gaps longer than MAX_GAP"] += len(gaps)
     found.notes["Cuts at stops longer than MAX_STOP"] += len(first)
-    if settings.split_field is not None:
-        changes = _changes(block, settings.split_field)
+    if block.raw.values is not None:
+        changes = _changes(block, block.raw.values[block.raw.points_of(block.row)])
         found.notes["Cuts where SPLIT_FIELD changes"] += int(changes.sum())
         cut |= changes
     return block.cut(cut)
@@ -116,10 +116,9 @@ def _long_stops(
     return first[long], last[long]
 
 
-def _changes(block: Block, field: str) -> Bools:
+def _changes(block: Block, codes: Ints) -> Bools:
     """Points whose value differs from the last known one in their track."""
-    codes, _ = pd.factorize(_point_fields(block.raw)[field].take(block.row))
-    known = np.flatnonzero((codes >= 0) & (block.row != INTERPOLATED))
+    known = np.flatnonzero(codes >= 0)
     changed = np.zeros(len(codes), bool)
     changed[known[1:]] = (np.diff(codes[known]) != 0) & (np.diff(block.owner[known]) == 0)
     return changed

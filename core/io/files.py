@@ -9,6 +9,7 @@ from ..keywords import Unpack, takes
 from ..model.ground import WGS84, parse_crs
 from ..model.tracks import Tracks
 from ..progress import UNWATCHED, Progress
+from ..similarity.settings import Computing
 from .assemble import assemble
 from .folders.batches import read_batches
 from .recorded import join
@@ -17,11 +18,12 @@ from .settings import Reading, ReadingOptions, Request
 PathLike = str | os.PathLike[str]
 
 
-@takes(Reading)
+@takes(Reading, Computing)
 def read(
     paths: PathLike | Iterable[PathLike],
     *,
     threads: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = UNWATCHED,
     **reading: Unpack[ReadingOptions],
 ) -> Tracks:
@@ -30,7 +32,6 @@ def read(
     Reads GPX, FIT, TCX, KML, NMEA, CSV, Parquet, spreadsheets, GeoLife, MF-JSON, and the exports
     of Strava, Garmin and Google's Timeline. A GeoPackage, Shapefile, GeoJSON or FlatGeobuf file
     is read when it is named itself. A file that cannot be read is skipped with a warning.
-    Files are read on as many `threads` as there are cores, unless a number is given.
     """
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     return _read(given, Request(**reading), progress)

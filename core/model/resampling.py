@@ -14,18 +14,23 @@ from ..jit import kernel
 from ..keywords import takes
 from ..memory import require_room
 from ..progress import UNWATCHED, Progress
+from ..remote.link import Work, anywhere
+from ..similarity.settings import Computing
 from .polylines import INTERPOLATED, Polylines
 from .tracks import Tracks
 
 BYTES_A_POINT = 80  # its five columns, and one copy of them
 
+Columns = list[np.ndarray]
 
-@takes()
+
+@takes(Computing)
 def resample(
     tracks: TracksLike,
     *,
     spacing: ArrayLike | None = None,
     interval: float | None = None,
+    scheduler: str | None = None,
     progress: Progress = UNWATCHED,
 ) -> Tracks:
     """Each track with both its ends, and points interpolated between them.
@@ -44,7 +49,9 @@ def resample(
             spacing = usual_spacing(tracks)
             progress.info(f"SPACING is {spacing:.4g} m, the usual step between recorded points.")
         steps, counts = _by_distance(tracks, spacing)
-    lines = _resampled(tracks, steps, counts, interval is not None, progress)
+    lines = _resampled(
+        tracks, steps, counts, interval is not None, anywhere(_interpolated), progress
+    )
     return replace(tracks, **vars(lines))
 
 
@@ -52,7 +59,7 @@ def evenly_spaced(
     lines: Polylines, spacing: ArrayLike, progress: Progress = UNWATCHED
 ) -> Polylines:
     """`resample` by distance, for bare geometry."""
-    return _resampled(lines, *_by_distance(lines, spacing), False, progress)
+    return _resampled(lines, *_by_distance(lines, spacing), False, Work(_interpolated), progress)
 
 
 def spaced_counts(lines: Polylines, spacing: ArrayLike) -> Ints:
@@ -62,7 +69,12 @@ def spaced_counts(lines: Polylines, spacing: ArrayLike) -> Ints:
 
 
 def _resampled(
-    tracks: Polylines, steps: Floats, counts: Floats, by_time: bool, progress: Progress
+    tracks: Polylines,
+    steps: Floats,
+    counts: Floats,
+    by_time: bool,
+    work: Work[Columns],
+    progress: Progress,
 ) -> Polylines:
     counts = np.where(steps > 0, counts, tracks.counts)
     require_room(
@@ -74,20 +86,17 @@ def _resampled(
     offsets = offsets_from(counts.astype(np.int64))
 
     def interpolated(first: int, end: int) -> list[np.ndarray]:
-        size = offsets[end] - offsets[first]
-        made = [*(np.empty(size) for _ in "xytz"), np.empty(size, np.int64)]
-        _interpolate(
-            *(
-                *tracks.part(first, end).plain_columns(),
-                tracks.offsets[first : end + 1] - tracks.offsets[first],
-            ),
-            *(steps[first:end], by_time),
-            *(*made, offsets[first : end + 1] - offsets[first]),
-        )
-        return made
+        own = offsets[first : end + 1] - offsets[first]
+        return work.run(tracks.part(first, end), steps[first:end], by_time, own)
 
-    x, y, t, z, row = by_blocks(offsets, interpolated, progress)
+    x, y, t, z, row = by_blocks(offsets, interpolated, progress, work.threads)
     return Polylines(x, y, t, z, row, offsets)
+
+
+def _interpolated(lines: Polylines, steps: Floats, by_time: bool, offsets: Ints) -> Columns:
+    made = [*(np.empty(offsets[-1]) for _ in "xytz"), np.empty(offsets[-1], np.int64)]
+    _interpolate(*lines.plain_columns(), lines.offsets, steps, by_time, *made, offsets)
+    return made
 
 
 def usual_spacing(tracks: Tracks) -> float:

@@ -1,7 +1,7 @@
 """Matches trips to a network, and tells which stretches each one used, and when."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..blocks import blocks, in_order
 from ..columns import parked
 from ..jit import kernel
 from ..progress import UNWATCHED, Progress
+from ..remote.link import anywhere
 from .graph import Graph, Network
 from .grid import Grid, nearest, nearest_lines, segment_grid
 from .legs import follow
@@ -125,31 +126,39 @@ def match(
     progress: Progress = UNWATCHED,
 ) -> Iterator[Match]:
     """A block of trips at a time. With `walkers_free`, one-way streets bind no trip on foot."""
-    graph, grid = network.graph, _grid_for(network, MODEL.reach * noise)
+    grid = _grid_for(network, MODEL.reach * noise)
+    work = anywhere(_matched, network.graph, grid, noise, walkers_free)
 
     def matched(first: int, end: int) -> Match:
-        x, y, offsets = trips.part(first, end)
         times = t[trips.offsets[first] : trips.offsets[end]]
-        noises, on_foot = _habits(graph, grid, x, y, times, offsets, noise, MODEL.reach * noise)
-        room, size = 8 * len(x) + 4096, -1
-        while size < 0:
-            trail, room = new_trail(room), 4 * room
-            work = new_search(graph), new_front(), new_front(), trail
-            size = decode(graph, grid, x, y, offsets, noises, on_foot & walkers_free, MODEL, *work)
-        odometer = np.full(len(x), np.nan)
-        *legs, fixes = follow(trail, size, graph.entry, x, y, odometer)
-        fixes, trip = fixes.copy(), first + run_of(offsets, fixes[:, 0])
-        arc, start, stop, reading, run = (each.copy() for each in legs)
-        steps = Lines(x, y, offsets).steps()
-        steps[ranges(fixes[:, 0] + 1, fixes[:, 1] - fixes[:, 0])] = 0
-        off = np.add.reduceat(steps, offsets[:-1])
-        return Match(
-            network, noise, times, off, odometer, arc, start, stop, reading, run, fixes, trip
-        )
+        found = Match(network, noise, times, *work.run(trips.part(first, end), times))
+        return replace(found, trip=first + found.trip)
 
     # A fix is more work here than in most jobs, so the blocks are a quarter of the usual size.
     parts = list(blocks(4 * trips.offsets, UNWATCHED))
-    return in_order(matched, parts, progress) if parts[1:] else (matched(*part) for part in parts)
+    if parts[1:] or work.threads:
+        return in_order(matched, parts, progress, work.threads)
+    return (matched(*part) for part in parts)
+
+
+def _matched(
+    graph: Graph, grid: Grid, noise: float, walkers_free: bool, trips: Lines, t: Floats
+) -> tuple[Floats, Floats, Ints, Floats, Floats, Floats, Ints, Ints, Ints]:
+    """The fields of a `Match`, from `unmatched` on."""
+    x, y, offsets = trips
+    noises, on_foot = _habits(graph, grid, x, y, t, offsets, noise, MODEL.reach * noise)
+    room, size = 8 * len(x) + 4096, -1
+    while size < 0:
+        trail, room = new_trail(room), 4 * room
+        work = new_search(graph), new_front(), new_front(), trail
+        size = decode(graph, grid, x, y, offsets, noises, on_foot & walkers_free, MODEL, *work)
+    odometer = np.full(len(x), np.nan)
+    *legs, fixes = follow(trail, size, graph.entry, x, y, odometer)
+    arc, start, stop, reading, run = (each.copy() for each in legs)
+    steps = trips.steps()
+    steps[ranges(fixes[:, 0] + 1, fixes[:, 1] - fixes[:, 0])] = 0
+    off, trip = np.add.reduceat(steps, offsets[:-1]), run_of(offsets, fixes[:, 0])
+    return off, odometer, arc, start, stop, reading, run, fixes.copy(), trip
 
 
 def kept(blocks: Iterable[Match]) -> list[Match]:

@@ -102,7 +102,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Computing:
-    """Where the distances are computed. No result depends on it."""
+    """Where the work is done. No result depends on it."""
 
     threads: int | None = setting(
         None,
@@ -112,8 +112,8 @@ class Computing:
     scheduler: str | None = setting(
         None,
         "Dask scheduler address",
-        "Sends the compared coordinates to this Dask cluster, for example tcp://127.0.0.1:8786."
-        " Empty: everything stays on this computer.",
+        "Sends the positions, times and file paths to this Dask cluster, for example "
+        "tcp://127.0.0.1:8786. Empty: everything stays on this computer.",
     )
 
     def __post_init__(self) -> None:

@@ -35,6 +35,7 @@ def flows(
     group_field: str | None = None,
     noise: float | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = UNWATCHED,
     **cleaning: Unpack[CleaningOptions],
 ) -> Flows:

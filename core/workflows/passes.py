@@ -22,8 +22,10 @@ from ..network.result import drawn, true_scales
 from ..network.settings import Passing
 from ..places.shapes import Shapes, ShapesLike, as_shapes, onto_plane
 from ..progress import UNWATCHED, Progress
+from ..remote.link import Work, anywhere
 from ..result import Layers, Result
 from ..similarity.parts.passes import find_passes
+from ..similarity.settings import Computing
 
 NOISES_ASIDE = 6.0
 LONG_GAP = 4.0  # tolerances; the time of a place within it would be a guess
@@ -58,7 +60,7 @@ class SegmentPasses(Result):
         return replace(lines, attributes=fields[[*first, *fields.columns.drop(first)]])
 
 
-@takes(Passing)
+@takes(Passing, Computing)
 def passes(
     tracks: TracksLike,
     segments: ShapesLike,
@@ -66,6 +68,7 @@ def passes(
     segment_field: str | None = None,
     both_ways: bool = False,
     tolerance: float | None = None,
+    scheduler: str | None = None,
     progress: Progress = UNWATCHED,
 ) -> SegmentPasses:
     """Each pass from a line's start to its end, and each lap of a closed one.
@@ -89,8 +92,11 @@ def passes(
         x, y = onto_plane(shapes.crs, tracks, area.region)(both.x, both.y)
         if not np.isfinite(x + y).all():
             raise InputError("SEGMENTS is nowhere on Earth in its CRS. Check the layer's CRS.")
-        work = partial(_passes_of, area, tracks.z, Tracks.planar(x, y, None, both.offsets), near)
-        columns.append(by_blocks(area.fixes.offsets, work, progress.part(start, done)))
+        work = anywhere(_passes_of, Lines(x, y, both.offsets), near)
+        of_block = partial(_of_block, work, area, tracks.z)
+        columns.append(
+            by_blocks(area.fixes.offsets, of_block, progress.part(start, done), work.threads)
+        )
         widest = max(widest, near)
     x, y, t, z, counts, trip, region, line, metres, in_gap = stacked(columns)
     unsure = int(np.sum(both_ways | (in_gap < len(feature))))
@@ -123,12 +129,16 @@ def passes(
     return SegmentPasses(cut.take(order), speeds[order], names[feature], {"tolerance": widest})
 
 
-def _passes_of(
-    whole: Area, z: Floats, sought: Tracks, near: float, first: int, end: int
+def _of_block(
+    work: Work[list[np.ndarray]], whole: Area, z: Floats, first: int, end: int
 ) -> list[np.ndarray]:
-    """Of some trips: their passes' points, a value a pass, and the lines of those in a gap."""
     area = whole.part(first, end)
-    trips = Tracks.planar(area.fixes.x, area.fixes.y, None, area.fixes.offsets)
+    return work.run(area, z[area.points])
+
+
+def _passes_of(lines: Lines, near: float, area: Area, z: Floats) -> list[np.ndarray]:
+    """Of some trips: their passes' points, a value a pass, and the lines of those in a gap."""
+    trips, sought = (Tracks.planar(x, y, None, offsets) for x, y, offsets in (area.fixes, lines))
     found = find_passes(trips, sought, np.full(len(sought), near))
     gaps = area.gaps(LONG_GAP * near)
     sure = ~np.any(
@@ -162,6 +172,6 @@ def _cut_out(area: Area, z: Floats, start: Floats, end: Floats) -> tuple[Lines, 
     before, after, share = np.floor(at).astype(np.int64), np.ceil(at).astype(np.int64), at % 1
     x, y, t, z = (
         values[before] + share * (values[after] - values[before])
-        for values in (area.fixes.x, area.fixes.y, area.t, z[area.points])
+        for values in (area.fixes.x, area.fixes.y, area.t, z)
     )
     return Lines(x, y, offsets_from(counts)), t, z

@@ -24,11 +24,11 @@ class Assign(Algorithm):
     ID, TITLE, GROUP = "assign", "Assign trips to known routes", "cluster"
     TAGS = "classify match anomaly unusual detour diversion deviation"
     PARAMETERS = (
-        *inputs.INPUT,
+        *inputs.INPUT_OR_FILES,
         source("KNOWN_ROUTES", "Known routes", "A Routes output, or lines of your own.", [LINES]),
         comparing.MATCH,
         number(*described(Grouping, "max_distance")),
-        comparing.SCHEDULER,
+        inputs.SCHEDULER,
         sink(
             "OUTPUT",
             "Assigned trips",

@@ -41,8 +41,9 @@ class Clean(_CleaningAlgorithm):
     ID, TITLE, FUNCTION = "clean", "Clean trajectories", "clean"
     TAGS = "outliers spikes stops gaps preprocess"
     PARAMETERS = (
-        *inputs.INPUT,
+        *inputs.INPUT_OR_FILES,
         *cleaning.CLEANING,
+        inputs.SCHEDULER,
         outputs.TRAJECTORIES,
         outputs.STOPS,
         outputs.REMOVED,

@@ -22,7 +22,7 @@ class Import(Algorithm):
 
     ID, TITLE, GROUP = "import", "Import trajectories", "prepare"
     TAGS = "read csv plt geolife movebank ais points to path"
-    PARAMETERS = (*inputs.INPUT_OR_FILES, outputs.TRAJECTORIES)
+    PARAMETERS = (*inputs.INPUT_OR_FILES, inputs.SCHEDULER, outputs.TRAJECTORIES)
 
     def work(self, job: "Job") -> None:
         from ..running.results import write_lines

@@ -53,6 +53,7 @@ class Flows(Algorithm):
             number(*described(Counting, "noise")),
         ),
         *cleaning.CLEANING,
+        inputs.SCHEDULER,
         sink(
             "OUTPUT", "Flows", "A line a stretch, with its trips each way and its speed.", level=1
         ),

@@ -32,6 +32,7 @@ class Passes(Algorithm):
             field(*described(Passing, "segment_field"), parent="SEGMENTS"),
             number(*described(Passing, "tolerance")),
         ),
+        inputs.SCHEDULER,
         sink("OUTPUT", "Passes", "The piece of the trip for each pass, with its time and rank."),
         outputs.OFFERED_REPORT,
     )

@@ -18,9 +18,10 @@ class Resample(Algorithm):
     ID, TITLE, GROUP = "resample", "Resample trajectories", "prepare"
     TAGS = "interpolate densify thin regular"
     PARAMETERS = (
-        *inputs.INPUT,
+        *inputs.INPUT_OR_FILES,
         number("SPACING", "Distance between points (m)", "Measured along the track."),
         number("INTERVAL", "Or time between points (s)", "Needs trajectories with times."),
+        inputs.SCHEDULER,
         outputs.TRAJECTORIES,
     )
 

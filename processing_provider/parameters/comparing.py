@@ -2,19 +2,18 @@
 
 from ...core.clustering.settings import Grouping
 from ...core.keywords import described
-from ...core.similarity.settings import MATCHES, MEASURES, TIME_ORIGINS, Comparison, Computing
+from ...core.similarity.settings import MATCHES, MEASURES, TIME_ORIGINS, Comparison
+from .inputs import SCHEDULER
 from .kinds import (
     advanced,
     choice,
     count,
     number,
     switch,
-    text,
 )
 
 MEASURE = choice(*described(Comparison, "measure"), MEASURES)
 MATCH = choice(*described(Comparison, "match"), MATCHES)
-(SCHEDULER,) = advanced(text(*described(Computing, "scheduler")))
 (RAW,) = advanced(switch(*described(Comparison, "raw"), Comparison.raw))
 (SIGMA,) = advanced(number(*described(Comparison, "sigma")))
 FINE_COMPARISON = advanced(

@@ -2,6 +2,7 @@
 
 from ...core.io.settings import Reading
 from ...core.keywords import described
+from ...core.similarity.settings import Computing
 from .kinds import (
     LINES,
     POINTS,
@@ -55,6 +56,7 @@ INPUT_OR_FILES = (
     folder("FOLDER", "Or a folder of them", "Every such file in this folder and those below it."),
     *_FIELDS,
 )
+(SCHEDULER,) = advanced(text(*described(Computing, "scheduler")))
 QUERY = source(
     "QUERY",
     "Query trajectories",

@@ -21,7 +21,8 @@ TOPICS: dict[str | None, list[str]] = {
     None: ["MATCH"],
     "Reading": _names(Reading),
     "Cleaning": _names(Cleaning),
-    "Comparing": _names(Comparison, Computing),
+    "Comparing": _names(Comparison),
+    "Computing": _names(Computing),
     "Map": ["EXTENT", "BASEMAP", "TILE_URL", "TILE_CREDIT"],
 }
 WORDS = {

@@ -26,6 +26,7 @@ from ...core.io.writers.saving import write
 from ...core.jit import announce_compiling
 from ...core.model.tracks import Tracks
 from ...core.progress import Progress
+from ...core.remote.link import sending_to
 from ...core.similarity.settings import Comparison, Computing
 from ..layers.destination import Place, check_room
 from ..layers.origin import Origin
@@ -59,7 +60,11 @@ class Job:
     def run(self, work: Callable[["Job"], None]) -> Values:
         try:
             compiling = Progress(log=lambda _, text: self._say(logging.INFO, text))
-            with announce_compiling(compiling), limited_to(self.values.get("THREADS")):
+            with (
+                announce_compiling(compiling),
+                limited_to(self.values.get("THREADS")),
+                sending_to(self.values.get("SCHEDULER")),
+            ):
                 work(self)
             self._finish()
         except BaseException:

@@ -2,37 +2,25 @@
 
 import mmap
 import threading
-from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
 import pyogrio
 import pytest
 import shapely
+from parted_jobs import JOBS, by_parts, write_recordings
 
 from trajlab import core as tl
 from trajlab.core import blocks, columns
 from trajlab.core.cleaning.block import Block
 from trajlab.core.cleaning.fixes.path import off_path
+from trajlab.core.cleaning.raw import Raw
 from trajlab.core.cores import limited_to
 from trajlab.core.errors import Cancelled, LimitError
-from trajlab.core.io.folders import batches
 from trajlab.core.io.write_features import place_features
 from trajlab.core.io.writers.saving import save
 from trajlab.core.model.tracks import Tracks
-from trajlab.core.network import counts
 from trajlab.core.progress import Progress
-from trajlab.core.simulation.city import simulate_city
-
-
-@contextmanager
-def by_parts():
-    with pytest.MonkeyPatch.context() as patch, limited_to(3):
-        patch.setattr(blocks, "BLOCK_POINTS", 1500)
-        patch.setattr(columns, "MOST_IN_MEMORY", 100)
-        patch.setattr(batches, "MOST_FILES", 3)
-        patch.setattr(counts, "BAND", 50)
-        yield
 
 
 def is_on_disk(column):
@@ -40,44 +28,15 @@ def is_on_disk(column):
 
 
 @pytest.fixture(scope="module")
-def city():
-    return simulate_city(40, 3, seed=16, intervals=(5, 10), gaps=0.5)
-
-
-@pytest.fixture(scope="module")
-def folder(city, tmp_path_factory):
-    """GPX files, and tables with what only some parts have, one of them far away."""
-    folder = tmp_path_factory.mktemp("parts")
-    city.write_gpx(folder)
-    points = city.tracks[:3].to_geodataframe("points")
-    table = points[["trajectory_id", "time"]].assign(lon=points.geometry.x, lat=points.geometry.y)
-    table.assign(hr=table.index % 90, ele=100.0).sort_values("time").to_csv(folder / "a.csv")
-    table.assign(lon=table["lon"] + 90, accuracy=5).to_csv(folder / "z.csv", index=False)
-    return folder
-
-
-def roads(city):
-    x, y = city.paths.coordinates()
-    return list(shapely.linestrings(x, y, indices=city.paths.owner)[np.unique(city.route, True)[1]])
-
-
-JOBS = {
-    "import": lambda folder, city: tl.read(folder),
-    "clean": lambda folder, city: tl.clean(folder, at_termini=True),
-    "smooth": lambda folder, city: tl.smooth(folder),
-    "resample": lambda folder, city: tl.resample(folder),
-    "findroutes": lambda folder, city: tl.find_routes(folder),
-    "assign": lambda folder, city: tl.assign(folder, city.paths[:5]),
-    "passes": lambda folder, city: tl.passes(folder, roads(city)),
-    "flows": lambda folder, city: tl.flows(folder, roads(city)),
-}
+def folder(tmp_path_factory):
+    return write_recordings(tmp_path_factory.mktemp("parts"))
 
 
 @pytest.mark.parametrize("name", JOBS)
-def test_every_layer_and_the_log_are_the_same(name, folder, city, caplog):
+def test_every_layer_and_the_log_are_the_same(name, folder, caplog):
     def outcome():
         caplog.clear()
-        result = JOBS[name](folder, city)
+        result = JOBS[name](folder)
         return [result.features(layer) for layer in result.layers()], caplog.messages
 
     with caplog.at_level("INFO", "trajlab"):
@@ -148,7 +107,7 @@ def test_a_long_search_for_wild_fixes_gives_up_once_it_is_cancelled():
     wild = np.random.default_rng(16).normal(0, 1e4, (500, 2)) * (np.arange(500) % 3 == 0)[:, None]
     tracks = Tracks.from_arrays([np.column_stack((wild + np.arange(500)[:, None], range(500)))])
     for stop in (False, True):
-        assert off_path(Block.of(tracks, 0, 1, np.array([stop])), None).any() != stop
+        assert off_path(Block.of(Raw.of(tracks, 0, 1, None), np.array([stop])), None).any() != stop
 
 
 def test_a_layer_of_any_size_gets_a_spatial_index(tmp_path):

@@ -1,13 +1,9 @@
 """Fixes that the receiver itself reported as poor."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
 from ...arrays import Bools, Floats, Ints
-from ...io.tables.quality import reported_accuracy, reported_hdop
-from ...model.tracks import Tracks
 from ..block import Block
 from ..findings import Findings
 from ..reach import SLACK
@@ -16,24 +12,14 @@ from ..settings import Cleaning
 
 TIMES_WORSE = 3.0  # than the better fixes of the same recording
 STAND_IN_EVERY = 120.0  # seconds
-METRES_AN_HDOP = 10.0
 
 
-def errors(tracks: Tracks) -> Callable[[slice], Floats]:
-    """What gives these points' reported error in metres, or NaN."""
-    accuracy, hdop = reported_accuracy(tracks), reported_hdop(tracks)
-    return lambda run: np.where(np.isnan(accuracy[run]), METRES_AN_HDOP * hdop[run], accuracy[run])
-
-
-def drop_inaccurate(
-    reported: Callable[[slice], Floats], block: Block, settings: Cleaning, found: Findings
-) -> Block:
+def drop_inaccurate(block: Block, settings: Cleaning, found: Findings) -> Block:
     """Where a mover goes far with nothing better, as underground, the best of them stay.
 
-    `reported` gives the `errors` of all the input, so this must be the first step.
+    It needs every point still in its place, so this must be the first step.
     """
-    start = block.raw.offsets[block.origin[0]]
-    accuracy = reported(slice(start, start + len(block.x)))
+    accuracy = block.raw.errors
     poor = (accuracy > 2 * SLACK) & ~np.isnan(block.t)
     if not poor.any():
         return block

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ...model.polylines import INTERPOLATED
 from ..block import Block
 from ..findings import Findings
 from ..settings import Cleaning
@@ -12,12 +11,9 @@ FAR = 100_000.0
 
 def drop_null_island(block: Block, settings: Cleaning, found: Findings) -> Block:
     """They go however many there are, unless the track really passes there."""
-    if block.raw.source is None:
+    if not len(block.raw.null_rows):
         return block
-    zero = block.raw.source.x[block.row] == 0
-    if not zero.any():
-        return block
-    zero &= (block.raw.source.y[block.row] == 0) & (block.row != INTERPOLATED)
+    zero = np.isin(block.row, block.raw.null_rows)
     for track in np.unique(block.owner[zero]):
         run = slice(*block.offsets[track : track + 2])
         places = block.x[run] + 1j * block.y[run]

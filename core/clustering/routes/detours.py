@@ -11,6 +11,7 @@ from ...blocks import by_blocks
 from ...model.polylines import Polylines
 from ...model.tracks import Tracks
 from ...progress import Progress
+from ...remote.link import anywhere
 from ...similarity.parts.lines import Lines
 from ..scale import CORNER_CUT
 from .following import LEAP, WIDEST_FOR_NEWCOMERS, mean_steps, recorded
@@ -42,14 +43,16 @@ def find_detours(
     It lasts while the trip is half as far.
     `fixes` are on the ground of `lines`; the detours are cut from the same fixes in `shown`.
     """
-    index = Lines.of(lines)
+    work = anywhere(_detours, Lines.of(lines), width)
 
     def of_block(start: int, end: int) -> list[np.ndarray]:
         part = fixes.part(start, end)
-        trip, first, *rest = _detours(part, index, line[start:end], width)
+        trip, first, *rest = work.run(part, line[start:end])
         return [start + trip, first - part.offsets[trip], *rest]
 
-    trip, first, counts, farthest, length = by_blocks(fixes.offsets, of_block, progress)
+    trip, first, counts, farthest, length = by_blocks(
+        fixes.offsets, of_block, progress, work.threads
+    )
     straying, own = np.unique(trip, return_inverse=True)
     shown = recorded(shown.take(straying))
     detours = shown.pieces(shown.offsets[own] + first, counts, own)
@@ -61,7 +64,7 @@ def find_detours(
     return replace(detours, table=table), np.where(line < 0, np.nan, metres)
 
 
-def _detours(fixes: Polylines, index: Lines, line: Ints, width: Floats) -> list[np.ndarray]:
+def _detours(index: Lines, width: Floats, fixes: Polylines, line: Ints) -> list[np.ndarray]:
     """Each one's trip, first fix, number of fixes, greatest distance and length."""
     owner = fixes.owner
     along, gaps = _nearest(fixes, index, line[owner], width)

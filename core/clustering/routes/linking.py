@@ -42,9 +42,17 @@ class Groups(NamedTuple):
         every, between = np.arange(len(square), dtype=np.int64), square.copy()
         np.fill_diagonal(between, np.inf)
         return cls(
-            *(np.ascontiguousarray(square), every, 0 * every - 1, 0 * every + 1, 0.0 * every),
-            *(np.minimum(blurs, TIGHT), log_grains, between, between <= apart),
-            *(0 * every, 0.0 * every),
+            square=np.ascontiguousarray(square),
+            group=every,
+            tight=np.full_like(every, -1),
+            size=np.ones_like(every),
+            spread=np.zeros(len(every)),
+            blur=np.minimum(blurs, TIGHT),
+            log_grains=log_grains,
+            between=between,
+            open=between <= apart,
+            partner=np.zeros_like(every),
+            distance=np.zeros(len(every)),
         )
 
 

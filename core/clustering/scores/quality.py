@@ -39,7 +39,7 @@ def cohesion(distances: Distances, labels: Ints, progress: Progress) -> Cohesion
     def of_group(group: Ints, progress: Progress) -> tuple[int, float]:
         chosen = sample(group, most)
         if len(chosen) < 2:
-            return chosen.sum(), 0.0
+            return int(chosen.sum()), 0.0  # the one trip, if there is any
         within = distances.matrix(chosen, progress=progress)
         medoid = chosen[squareform(within).sum(axis=1).argmin()]
         return medoid, np.mean(within**2) * (len(group) - 1) / 2

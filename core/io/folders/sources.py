@@ -30,6 +30,8 @@ DEEPEST_ARCHIVE = 2
 # zipfile raises RuntimeError for a password and for a method that it lacks.
 BROKEN = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
+Stamp = tuple[int, int]
+
 
 class Allowance:
     """How many more bytes may be unpacked from a file and from everything inside it."""
@@ -155,6 +157,15 @@ def list_files(paths: Sequence[Path], stack: ExitStack, progress: Progress) -> L
                 prefix = "" if is_file and len(paths) == 1 else f"{entry.stem}/"
                 listing.entries += _members(entry, prefix, stack, 1)
     return listing
+
+
+def file_stamps(entries: Sequence[Entry]) -> list[Stamp] | None:
+    """What tells these files from others at the same paths. None if any is not a file here."""
+    try:
+        found = [Path(entry.place).stat() for entry in entries]
+    except OSError:  # also for those in an archive
+        return None
+    return [(each.st_size, each.st_mtime_ns) for each in found]
 
 
 def _open(path: str) -> IO[bytes]:

@@ -1,10 +1,9 @@
 """What a device said of the quality of its fixes, under whichever name its format has for it."""
 
 import numpy as np
-import pandas as pd
 
 from ...arrays import Floats
-from ...blocks import by_blocks
+from ...columns import uniform
 from ...model.polylines import INTERPOLATED
 from ...model.tracks import Tracks
 from .columns import matching
@@ -19,31 +18,25 @@ ACCURACY = str.split(
 HDOP = str.split("hdop gpshdop horizontaldop horizontaldilutionofprecision dop gpsdop pdop gpspdop")
 
 
-def reported_accuracy(tracks: Tracks) -> Floats:
-    """Each point's radius of error in metres; NaN where none was reported."""
-    return _reported(tracks, ACCURACY)
+def reported_accuracy(tracks: Tracks, first: int = 0, end: int | None = None) -> Floats:
+    """The radius of error in metres of each point of these tracks; NaN where none was reported."""
+    return _reported(tracks, first, len(tracks) if end is None else end, ACCURACY)
 
 
-def reported_hdop(tracks: Tracks) -> Floats:
+def reported_hdop(tracks: Tracks, first: int = 0, end: int | None = None) -> Floats:
     """Each point's horizontal dilution of precision, or else its overall one; or NaN."""
-    return _reported(tracks, HDOP)
+    return _reported(tracks, first, len(tracks) if end is None else end, HDOP)
 
 
-def _reported(tracks: Tracks, names: list[str]) -> Floats:
+def _reported(tracks: Tracks, first: int, end: int, names: list[str]) -> Floats:
     """A value that never changes within a trajectory is in its table. Devices write 0 for none."""
-    own = pd.DataFrame() if tracks.source is None else tracks.source.attributes
-    of_points = [as_numbers(own[name]) for name in matching(own, names)]
-    of_tracks = [as_numbers(tracks.table[name]) for name in matching(tracks.table, names)]
-    if not of_points + of_tracks:
-        return np.broadcast_to(np.nan, len(tracks.x))
-
-    def of_block(first: int, end: int) -> list[Floats]:
-        part = tracks.part(first, end)
-        columns = [column[part.row] for column in of_points]
-        columns += [part.at_points(column[first:end]) for column in of_tracks]
-        values = np.full(len(part.x), np.nan)
-        for column in reversed(columns):
-            values = np.where((column > 0) & (part.row != INTERPOLATED), column, values)
-        return [values]
-
-    return by_blocks(tracks.offsets, of_block)[0]
+    part, own = tracks.part(first, end), tracks.source.attributes if tracks.source else {}
+    columns = [as_numbers(own[name].take(part.row)) for name in matching(own, names)]
+    columns += [
+        part.at_points(as_numbers(tracks.table[name].iloc[first:end]))
+        for name in matching(tracks.table, names)
+    ]
+    values = uniform(np.nan, len(part.x))
+    for column in reversed(columns):
+        values = np.where((column > 0) & (part.row != INTERPOLATED), column, values)
+    return values

@@ -90,7 +90,9 @@ class Shapes:
         places = np.rint(ranges(0 * steps, steps + 1) * stride).astype(np.int64)
         points = self.points[:, np.repeat(self.offsets[tracks], steps + 1) + places]
         clock = points[CLOCK] if len(points) > CLOCK else None
-        shapes = Shapes.of(*points[:2], offsets_from(steps + 1), len(points) > HEADING, clock)
+        shapes = Shapes.of(
+            points[X], points[Y], offsets_from(steps + 1), len(points) > HEADING, clock
+        )
         return replace(shapes, planes=self.planes.take(tracks))
 
     def content_order(self) -> Ints:

@@ -1,9 +1,9 @@
 """Runs blocks of pair work: on this thread, on a pool of threads or on a Dask cluster."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -13,10 +13,10 @@ from ...arrays import Floats, Ints
 from ...blocks import PATIENCE
 from ...cores import cores, is_pooled, pool
 from ...progress import Progress
-from ..measures.measure import Block, Measure
-from ..settings import Computing
+from ...remote.link import linked
+from ..measures.measure import Block, Measure, measure_of
+from ..settings import Comparison, Computing
 from .lanes import LANES
-from .scheduler import Cluster
 from .shapes import Shapes
 
 Tag = TypeVar("Tag")
@@ -85,52 +85,46 @@ class Workers:
             block, share, tag, ticket = waiting[0]
             while isinstance(ticket, Future) and not wait([ticket], PATIENCE).done:
                 progress(done)
-                runner.check()
-            distances = np.asarray(ticket.result()) if isinstance(ticket, Future) else ticket
+            distances = ticket.result() if isinstance(ticket, Future) else ticket
             waiting.popleft()
             progress(done := share)
             return block, distances, tag
 
-        with self._runner() as runner:
+        with self._runner() as (submit, window):
             try:
                 for block, share, tag in blocks:
-                    waiting.append((block, share, tag, runner.submit(block)))
-                    if len(waiting) >= runner.window:
+                    waiting.append((block, share, tag, submit(block)))
+                    if len(waiting) >= window:
                         yield collect()
                 while waiting:
                     yield collect()
             finally:
                 for block, _, _, ticket in waiting:
                     block.stop[0] = True
-                    if isinstance(ticket, Future) and not self.scheduler:
+                    if isinstance(ticket, Future):
                         ticket.cancel()
 
-    def _runner(self) -> "Cluster | _Threads":
+    @contextmanager
+    def _runner(self) -> Iterator[tuple[Callable[[Block], Floats | Future[Floats]], int]]:
+        """What starts on a block, and how many to keep under way."""
         if is_pooled():  # one of many small jobs, which already share the cores out
-            return _Threads(self.measure, 1)
-        if self.scheduler:
-            return Cluster(self.scheduler, self.measure.comparison)
-        return _Threads(self.measure, self.threads)
+            yield self.measure.distances, 1
+        elif not self.scheduler:
+            yield self._submit, 1 if self.threads == 1 else 4 * self.threads
+        else:
+            with linked(self.scheduler) as link:
+                work, window = link.work(_distances, self.measure.comparison), link.cluster.window
+                # Flat and compact, a block does not say where on the Earth it lies.
+                yield lambda block: pool(window).submit(work.run, block.flat().compact()), window
+
+    def _submit(self, block: Block) -> Floats | Future[Floats]:
+        if _cells(block).sum() < (MOST_CELLS if self.threads == 1 else FEWEST_CELLS):
+            return self.measure.distances(block)
+        return pool(self.threads).submit(self.measure.distances, block)
 
 
-class _Threads(AbstractContextManager["_Threads"]):
-    """`window` is how many blocks to keep under way."""
-
-    def __init__(self, measure: Measure, threads: int) -> None:
-        self.window = 1 if threads == 1 else 4 * threads
-        self._measure, self._threads = measure, threads
-
-    def __exit__(self, *_: object) -> None:
-        """The threads stay, for the next work."""
-
-    def submit(self, block: Block) -> Floats | Future[Floats]:
-        fewest = MOST_CELLS if self._threads == 1 else FEWEST_CELLS
-        if is_pooled() or _cells(block).sum() < fewest:
-            return self._measure.distances(block)
-        return pool(self._threads).submit(self._measure.distances, block)
-
-    def check(self) -> None:
-        """Threads cannot be lost."""
+def _distances(comparison: Comparison, block: Block) -> Floats:
+    return measure_of(comparison).distances(block)
 
 
 def _cells(block: Block) -> Ints:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...blocks import in_order
 from ...jit import kernel
 from ...model.polylines import Polylines
 from ...progress import UNWATCHED, Progress
+from ...remote.link import anywhere
 from .lines import Lines
-from .matching import match
+from .matching import gathered, matched_points, shares
 
 STATIONS = 500  # along a line, at which coverage is counted
 
@@ -46,15 +48,22 @@ def fit(
     progress: Progress = UNWATCHED,
 ) -> Fits:
     """The arguments are those of `match`."""
-    figures = np.zeros((len(trip), 3))
-    for some, matched in match(
-        tracks, lines, trip, line, tolerance, directed=directed, progress=progress
-    ):
-        _sum_up(
-            *(matched.offsets, matched.step, matched.along, matched.gap, matched.advance),
-            *(lines, line[some], figures[some]),
-        )
-    return Fits(trip, line, *figures.T)
+    work = anywhere(_figures, lines, directed)
+
+    def of_share(some: slice) -> Floats:
+        return work.run(*gathered(tracks, trip[some])[:3], line[some], tolerance[some])
+
+    found = in_order(of_share, [[some] for some in shares(tracks, trip)], progress, work.threads)
+    return Fits(trip, line, *np.concatenate((np.empty((0, 3)), *found)).T)
+
+
+def _figures(
+    lines: Lines, directed: bool, x: Floats, y: Floats, offsets: Ints, line: Ints, tolerance: Floats
+) -> Floats:
+    found = matched_points(x, y, np.zeros(len(x)), offsets, lines, line, tolerance, directed)
+    figures = np.zeros((len(line), 3))
+    _sum_up(offsets, *found, lines, line, figures)
+    return figures
 
 
 @kernel

@@ -60,25 +60,32 @@ def match(
     Both must be on one ground. A point may lie its pair's `tolerance` from the line, and its own
     `slack` further. Unless `directed`, a step may follow the line either way.
     """
-    if not len(trip):
-        return
-    counts = tracks.counts[trip]
-    whole = offsets_from(counts)
-    size = int(np.clip(whole[-1] // (SHARES * cores()), FEWEST_POINTS, MOST_POINTS))
-    runs = [slice(*ends) for ends in blocks(whole, UNWATCHED, size)]
+    runs = shares(tracks, trip)
 
     def matched(some: slice) -> Matched:
-        offsets = offsets_from(counts[some])
-        point = ranges(tracks.offsets[trip[some]], counts[some])
-        x, y, room = tracks.x[point], tracks.y[point], np.zeros(len(point))
-        room = room if slack is None else slack[point]
-        found = _matched(x, y, room, offsets, lines, line[some], tolerance[some], directed)
+        x, y, offsets, point = gathered(tracks, trip[some])
+        room = np.zeros(len(point)) if slack is None else slack[point]
+        found = matched_points(x, y, room, offsets, lines, line[some], tolerance[some], directed)
         return Matched(offsets, point, *found)
 
-    yield from zip(runs, in_order(matched, [[run] for run in runs], progress), strict=True)
+    return zip(runs, in_order(matched, [[run] for run in runs], progress), strict=True)
 
 
-def _matched(
+def shares(tracks: Polylines, trip: Ints) -> list[slice]:
+    """Of the pairs, for a thread at a time."""
+    offsets = offsets_from(tracks.offsets[trip + 1] - tracks.offsets[trip])
+    size = int(np.clip(offsets[-1] // (SHARES * cores()), FEWEST_POINTS, MOST_POINTS))
+    return [slice(*ends) for ends in blocks(offsets, UNWATCHED, size)]
+
+
+def gathered(tracks: Polylines, trip: Ints) -> tuple[Floats, Floats, Ints, Ints]:
+    """The x, y and offsets of these trips end to end, and which points they are."""
+    counts = tracks.offsets[trip + 1] - tracks.offsets[trip]
+    point = ranges(tracks.offsets[trip], counts)
+    return tracks.x[point], tracks.y[point], offsets_from(counts), point
+
+
+def matched_points(
     x: Floats,
     y: Floats,
     slack: Floats,
@@ -88,7 +95,7 @@ def _matched(
     tolerance: Floats,
     directed: bool,
 ) -> Floats:
-    """Rows of `step`, `along`, `gap` and `advance`."""
+    """Rows of `Matched.step`, `along`, `gap` and `advance`."""
     found, longest = np.full((4, len(x)), np.nan), int(np.diff(offsets).max())
     _match(x, y, slack, offsets, lines, line, tolerance, directed, longest, *found)
     return found

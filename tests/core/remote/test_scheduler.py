@@ -1,93 +1,25 @@
-"""A real Dask scheduler and real worker processes, all on loopback."""
+"""Comparing on a cluster, and all that can go wrong with one."""
 
 import os
 import socket
-import subprocess
 import sys
 import time
-from contextlib import contextmanager
 from importlib.metadata import distribution
-from pathlib import Path
 
 import numpy as np
 import pytest
+from dask_cluster import WITH_TRAJLAB, closed_address, killing, running
 from made_tracks import traffic
 
-import trajlab
 from trajlab.core.clustering.methods.density import density_labels
 from trajlab.core.errors import InputError
 from trajlab.core.model.tracks import Tracks
-from trajlab.core.progress import Progress
+from trajlab.core.remote import cluster
 from trajlab.core.similarity.comparer import Comparer
-from trajlab.core.similarity.engine import scheduler, workers
+from trajlab.core.similarity.engine import workers
 from trajlab.core.similarity.matrix import distance_matrix
 
-distributed = pytest.importorskip("distributed")
-
 TRIPS = traffic(90)
-WITH_TRAJLAB = str(Path(trajlab.__file__).parents[1])
-# On a stock QGIS, numpy's companions are in the profile and not beside Python.
-LIBRARIES = [
-    path
-    for path in os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    if path and not Path(path, "trajlab").exists()
-]
-
-
-def closed_address():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-
-
-class Dask:
-    def __init__(self, folder):
-        self.folder, self.address, self.processes = folder, closed_address(), []
-
-    def start(self, *arguments, path=""):
-        quiet = "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host", "127.0.0.1"
-        process = subprocess.Popen(
-            [sys.executable, "-m", "dask", *arguments, *quiet],
-            cwd=self.folder,
-            env={
-                **os.environ,
-                "PYTHONPATH": os.pathsep.join([path, *LIBRARIES] if path else []),
-                "DASK_TEMPORARY_DIRECTORY": str(self.folder),
-            },
-            stderr=subprocess.DEVNULL,
-        )
-        self.processes.append(process)
-        return process
-
-    def add_workers(self, count, path=WITH_TRAJLAB):
-        options = "--nthreads", "1", "--no-nanny"
-        with distributed.Client(self.address, timeout=60, set_as_default=False) as client:
-            wanted = len(client.nthreads()) + count
-            started = [
-                self.start("worker", self.address, *options, path=path) for _ in range(count)
-            ]
-            deadline = time.monotonic() + 60
-            while len(client.nthreads()) < wanted and time.monotonic() < deadline:
-                time.sleep(0.1)
-        return started
-
-
-@contextmanager
-def running(folder):
-    """The scheduler itself has neither TrajLab nor numpy."""
-    dask = Dask(folder)
-    (folder / "bare").mkdir()
-    (folder / "bare" / "numpy.py").write_text("raise ImportError")
-    try:
-        dask.start(
-            "scheduler", "--port", dask.address.rpartition(":")[2], path=str(folder / "bare")
-        )
-        dask.add_workers(0)
-        yield dask
-    finally:
-        for process in dask.processes:
-            process.kill()
-            process.wait()
 
 
 @pytest.fixture
@@ -95,14 +27,6 @@ def dask(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "BLOCK_CELLS", 30_000)
     with running(tmp_path) as dask:
         yield dask
-
-
-def killing(process):
-    def callback(done):
-        if done > 0.3:
-            process.kill()
-
-    return Progress(callback)
 
 
 def test_a_cluster_gives_the_local_result_even_as_workers_die(dask, monkeypatch):
@@ -118,7 +42,7 @@ def test_a_cluster_gives_the_local_result_even_as_workers_die(dask, monkeypatch)
     assert np.array_equal(remote.matrix(progress=killing(first)), local.matrix())
     assert first.poll() is not None
 
-    monkeypatch.setattr(scheduler, "WORKERLESS_SECONDS", 0.5)
+    monkeypatch.setattr(cluster, "WORKERLESS_SECONDS", 0.5)
     with pytest.raises(InputError, match="has lost all its workers"):
         remote.matrix(progress=killing(second))
 
@@ -131,7 +55,7 @@ def test_a_cluster_that_cannot_do_the_work_says_why(dask, monkeypatch):
     attempt("has no workers")
     dask.add_workers(1)
     with monkeypatch.context() as patch:
-        patch.setattr(scheduler, "version", lambda: 0)
+        patch.setattr(cluster, "versions", lambda: (0, ""))
         attempt("another version of TrajLab")
     dask.add_workers(1, path="")
     attempt("a worker without TrajLab")
