@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from itertools import islice, pairwise
+from operator import length_hint
 from typing import TypeVar
 
 import numpy as np
@@ -97,25 +98,30 @@ def each(
 
 def in_order(
     work: Callable[..., Done],
-    tasks: Sequence[Iterable[object]],
+    tasks: Iterable[Iterable[object]],
     progress: Progress,
     threads: int | None = None,
 ) -> Iterator[Done]:
-    """`work(*task)` on the pool, a few tasks ahead. Cancel does not wait for those under way."""
+    """`work(*task)` on the pool, a few tasks ahead. Cancel does not wait for those under way.
+
+    Tasks that come from a generator have no count, so it must report the progress itself.
+    """
     if is_pooled():
         yield from (work(*task) for task in tasks)
         return
-    ahead_most = threads or 2 * cores()
-    threads = threads or cores()
-    coming = (pool(threads).submit(work, *task) for task in tasks)
+    most_ahead, total, done = threads or 2 * cores(), length_hint(tasks), 0
+    coming = (pool(threads or cores()).submit(work, *task) for task in tasks)
     ahead: deque[Future[Done]] = deque()
     try:
-        for done in range(len(tasks)):
-            ahead.extend(islice(coming, ahead_most - len(ahead)))
-            progress(done / len(tasks))
+        while True:
+            ahead.extend(islice(coming, most_ahead - len(ahead)))
+            if not ahead:
+                break
+            progress(total and done / total)
             while not wait([ahead[0]], PATIENCE).done:
-                progress(done / len(tasks))
+                progress(total and done / total)
             yield ahead.popleft().result()
+            done += 1
     finally:
         for future in ahead:
             future.cancel()

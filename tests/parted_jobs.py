@@ -10,7 +10,9 @@ import shapely
 from trajlab import core as tl
 from trajlab.core import blocks, columns
 from trajlab.core.cores import limited_to
+from trajlab.core.io import huge_tables, joining
 from trajlab.core.io.folders import runs
+from trajlab.core.io.readers import delimited
 from trajlab.core.network import counts
 from trajlab.core.simulation.city import simulate_city
 
@@ -23,6 +25,21 @@ def by_parts():
         patch.setattr(runs, "MOST_FILES", 3)
         patch.setattr(counts, "BAND", 50)
         yield
+
+
+@contextmanager
+def in_parts(rows=1000):
+    """Tables are read in parts of so many rows. Gives those parts."""
+    with pytest.MonkeyPatch.context() as patch:
+        sizes = {"MOST_AT_ONCE": 2 * rows, "CHUNK": rows // 2, "PART": rows, "STRETCH": rows // 5}
+        for name, size in sizes.items():
+            patch.setattr(huge_tables, name, size)
+        patch.setattr(delimited, "BLOCK", 20 * rows)
+        patch.setattr(joining, "LONG", rows)
+        patch.setattr(columns, "MOST_IN_MEMORY", rows)
+        dealt, deal = [], huge_tables._dealt
+        patch.setattr(huge_tables, "_dealt", lambda *given: dealt.extend(deal(*given)) or dealt)
+        yield dealt
 
 
 @cache

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Bools, Floats, Ints, offsets_from
-from ..blocks import BLOCK_POINTS, by_blocks, by_slices
+from ..blocks import BLOCK_POINTS, blocks, by_blocks, by_slices
 from ..columns import uniform
 from ..errors import InputError
 from ..model.ground import parse_crs, to_ground
 from ..model.tracks import INTERPOLATED, Source, Tracks
-from ..progress import Progress
+from ..progress import UNWATCHED, Progress
 from . import coordinates
-from .recorded import Recorded
+from .recorded import IMPOSSIBLE, Recorded
 from .schema import IDS
 from .settings import Reading
 from .tables.movers import with_movers
@@ -24,7 +24,6 @@ from .tables.values import as_text, codes_of
 from .time_repair import settle_clocks
 
 NO_ID = "(no id)"
-IMPOSSIBLE = "points with missing or impossible coordinates"
 LONE = "trajectories of a single point"
 
 
@@ -141,15 +140,13 @@ def _with_ids(table: pd.DataFrame) -> pd.DataFrame:
 def _is_constant(column: pd.Series, rows: Ints, offsets: Ints) -> bool:
     """Whether each track has one value. A glance at the start rules out most columns."""
 
-    def changes_only_between_tracks(codes: Ints) -> bool:
-        changes = codes[1:] != codes[:-1]
-        changes[offsets[(offsets > 0) & (offsets < len(codes))] - 1] = False
-        return not changes.any()
+    def changes(start: int, stop: int) -> bool:
+        codes = codes_of(column.iloc[rows[start:stop]])
+        places = start + 1 + np.flatnonzero(codes[1:] != codes[:-1])
+        return bool((offsets[offsets.searchsorted(places)] != places).any())
 
-    glance = codes_of(column.iloc[rows[:1000]])
-    return changes_only_between_tracks(glance) and changes_only_between_tracks(
-        codes_of(column)[rows]
-    )
+    runs = ((offsets[first], offsets[end]) for first, end in blocks(offsets, UNWATCHED))
+    return not (changes(0, 1000) or any(changes(*run) for run in runs))
 
 
 def _without_categories(table: pd.DataFrame) -> pd.DataFrame:

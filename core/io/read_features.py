@@ -1,11 +1,13 @@
 """Features of a layer to `Tracks`."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
@@ -17,6 +19,7 @@ from . import schema, wkb
 from .assemble import assemble
 from .coordinates import NO_CRS, possible
 from .features import Features
+from .huge_tables import read_in_parts
 from .lines import read_lines
 from .recorded import NoTracks, Recorded
 from .settings import Request
@@ -28,6 +31,8 @@ from .tables.values import as_text, join_text
 
 GUARD = re.compile(r"^'(?=[-=+@\t\r])")
 
+AsFeatures = Callable[[pa.Table], Features]
+
 
 def from_features(features: Features, *, progress: Progress = UNWATCHED, **reading: Any) -> Tracks:
     """Lines, points or rows with coordinates as trajectories. `reading` is as in `Reading`."""
@@ -35,6 +40,29 @@ def from_features(features: Features, *, progress: Progress = UNWATCHED, **readi
     parse_crs(request.crs or WGS84)
     recorded = read_layer(features, "1", request, progress.part(0, 0.5))
     return assemble(recorded, request, progress.part(0.5, 1))
+
+
+def from_pieces(
+    pieces: Iterable[pa.Table], as_features: AsFeatures, progress: Progress, **reading: Any
+) -> Tracks:
+    """As `from_features`, for points that come some rows at a time, however many."""
+    request = Request(**reading)
+    parse_crs(request.crs or WGS84)
+    recorded = read_pieces(pieces, as_features, "1", request, progress.part(0, 0.6))
+    return assemble(recorded, request, progress.part(0.6, 1))
+
+
+def read_pieces(
+    pieces: Iterable[pa.Table],
+    as_features: AsFeatures,
+    name: str,
+    request: Request,
+    progress: Progress,
+) -> Recorded:
+    def read(table: pa.Table, request: Request, progress: Progress) -> Recorded:
+        return read_layer(as_features(table), name, request, progress)
+
+    return read_in_parts(pieces, read, request, progress)
 
 
 def places_from(features: Features, *, progress: Progress = UNWATCHED) -> pd.DataFrame:

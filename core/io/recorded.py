@@ -4,22 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-from pandas.api.types import is_numeric_dtype, union_categoricals
 
-from ..arrays import Bools, Floats, Ints, offsets_from, ranges
+from ..arrays import Bools, Floats, Ints, offsets_from
 from ..columns import stacked
 from ..errors import InputError
 from ..model.ground import WGS84, degrees_transform
-from .tables.values import as_text
+from . import joining
+from .joining import Columns as Columns
+from .joining import Shelf, join_columns
+from .settings import Judged
 
-# Columns by name: arrays, lists or Series. A DataFrame would cost more than a small GPX file.
-Columns = dict[str, Any]
-
+IMPOSSIBLE = "points with missing or impossible coordinates"
 NO_POSITIONS = "It holds no positions. It is an indoor activity, or no activity at all."
 
 
@@ -51,6 +48,7 @@ class Recorded:
     files: Ints | None = None
     applied: set[str] = field(default_factory=set)
     date_order: str | None = None
+    judged: Judged | None = None  # of a table of points
 
     def file_numbers(self) -> Ints:
         return np.zeros(len(self.counts), np.int64) if self.files is None else self.files
@@ -87,6 +85,7 @@ def join(batches: Iterable[tuple[int, Recorded]]) -> Recorded:
     if len(ahead) == 1:
         return ahead[0][1]
     parts: list[Recorded] = []
+    shelf, shelved = Shelf(), dict[int, Columns]()
     numbers, as_read, bounds, listed = [], [], [0], [0]
 
     def points() -> Iterator[list[np.ndarray]]:
@@ -100,6 +99,9 @@ def join(batches: Iterable[tuple[int, Recorded]]) -> Recorded:
                 np.zeros(size, bool) if part.interpolated is None else part.interpolated,
             ]
             none = np.empty(0)
+            if bounds[-1] + size > joining.LONG:
+                shelved[len(parts)] = {name: shelf.put(c) for name, c in part.attributes.items()}
+                part = replace(part, attributes={})
             parts.append(
                 replace(part, x=none, y=none, t=None, z=None, rows=None, interpolated=None)
             )
@@ -109,7 +111,9 @@ def join(batches: Iterable[tuple[int, Recorded]]) -> Recorded:
             listed.append(listed[-1] + len(rows))
 
     x, y, t, z, rows, interpolated = stacked(points())
-    attributes = _join_columns([part.attributes for part in parts], np.diff(bounds).tolist())
+    for index, fetchers in shelved.items():
+        parts[index].attributes = {name: fetch() for name, fetch in fetchers.items()}
+    attributes = join_columns([part.attributes for part in parts], np.diff(bounds).tolist())
     crs = parts[0].crs
     if any(part.crs != crs for part in parts):
         crs = WGS84
@@ -128,7 +132,7 @@ def join(batches: Iterable[tuple[int, Recorded]]) -> Recorded:
     return Recorded(
         *(x, y, t, z),
         np.concatenate([part.counts for part in parts]),
-        _join_columns([part.table for part in parts], [len(part.counts) for part in parts]),
+        join_columns([part.table for part in parts], [len(part.counts) for part in parts]),
         crs,
         attributes,
         chosen,
@@ -136,37 +140,3 @@ def join(batches: Iterable[tuple[int, Recorded]]) -> Recorded:
         sum((part.left_out for part in parts), Counter()),
         applied=set().union(*(part.applied for part in parts)),
     )
-
-
-def _join_columns(parts: list[Columns], sizes: list[int]) -> Columns:
-    """Every column of any part, NULL in the parts that lack it."""
-    starts, joined = np.cumsum(sizes) - sizes, {}
-    for name in dict.fromkeys(name for part in parts for name in part):
-        holders = [index for index, part in enumerate(parts) if name in part]
-        pieces = [parts[index][name] for index in holders]
-        if all(isinstance(piece, np.ndarray) for piece in pieces):
-            column = pd.Series(np.concatenate(pieces), copy=False)
-        elif all(isinstance(piece, list) for piece in pieces):
-            column = pd.Series([value for piece in pieces for value in piece])
-        elif all(isinstance(piece, pd.Categorical) for piece in pieces):
-            column = pd.Series(union_categoricals(pieces))
-        else:
-            column = _concatenate([pd.Series(piece) for piece in pieces])
-        if len(holders) < len(parts):
-            source = np.full(sum(sizes), -1)
-            filled = ranges(starts[holders], np.array(sizes)[holders])
-            source[filled] = np.arange(len(column))
-            column = column.reindex(source).reset_index(drop=True)
-        joined[name] = column
-    return joined
-
-
-def _concatenate(pieces: list[pd.Series]) -> pd.Series:
-    """Numbers stay numbers; where files disagree on a column's type, it becomes text."""
-    filled = [piece for piece in pieces if piece.notna().any()] or pieces
-    if not all(map(is_numeric_dtype, filled)) or len({p.dtype == "boolean" for p in filled}) > 1:
-        texts = pa.chunked_array([as_text(piece).dictionary_encode() for piece in pieces])
-        return texts.to_pandas()
-    empty = filled[0].iloc[:0]
-    pieces = [piece if piece.notna().any() else empty.reindex(piece.index) for piece in pieces]
-    return pd.concat(pieces, ignore_index=True)

@@ -120,14 +120,28 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Judged:
+    """Which of a table's columns were taken for what.
+
+    Each of `ids` is a column, and those that fill its blanks. `texts` hold more than numbers.
+    """
+
+    ids: tuple[tuple[str, ...], ...]
+    times: tuple[str, ...]
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Request(Reading):
     """The settings, and what else a reader is told.
 
     `date_order`, such as "dmy", settles unclear dates. `gpx_tracks` are the only ones wanted.
+    A part of a table follows what was `judged` of the whole.
     """
 
     date_order: str | None = None
     gpx_tracks: Collection[int] | None = None
+    judged: Judged | None = None
 
 
 def require_zone(name: str, zone: str | None) -> None:

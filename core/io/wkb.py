@@ -1,5 +1,6 @@
 """ISO WKB to flat columns and back, in bulk. Shapely would drop M before version 2.1."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,22 +36,25 @@ class Vertices:
     are_lines: bool
 
 
-class Gathering:
-    """Geometries that come a batch at a time, without holding them all in memory."""
-
-    def __init__(self) -> None:
-        self._sizes, self._data = Column(np.empty(0, np.int64)), Column(np.empty(0, np.uint8))
-
-    def add(self, batch: pa.Array) -> None:
-        shapes = getattr(batch, "storage", batch).cast(pa.large_binary()).fill_null(b"")
-        bounds = np.frombuffer(shapes.buffers()[1], np.int64)[shapes.offset :][: len(shapes) + 1]
-        self._sizes.add(np.diff(bounds))
-        self._data.add(
-            np.frombuffer(shapes.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]].copy()
-        )
-
-    def whole(self) -> pa.LargeBinaryArray:
-        return as_array(self._sizes.whole(), self._data.whole())
+def gathered(
+    pieces: Iterable[pa.Table], column: str | None
+) -> tuple[pa.LargeBinaryArray | None, pa.Table]:
+    """The geometries in this column, without holding them all in memory; and the other columns."""
+    sizes, data, rests = Column(np.empty(0, np.int64)), Column(np.empty(0, np.uint8)), []
+    for piece in pieces:
+        for batch in piece[column].chunks if column else ():
+            shapes = getattr(batch, "storage", batch).cast(pa.large_binary()).fill_null(b"")
+            bounds = np.frombuffer(shapes.buffers()[1], np.int64)[shapes.offset :][
+                : len(shapes) + 1
+            ]
+            sizes.add(np.diff(bounds))
+            content = np.frombuffer(shapes.buffers()[2] or b"", np.uint8)
+            data.add(content[bounds[0] : bounds[-1]].copy())
+        rest = piece.drop_columns(column or [])
+        # Copies, as a view of any one column keeps the whole batch in memory.
+        copies = [pa.concat_arrays(each.chunks) for each in rest.columns]
+        rests.append(pa.table(copies, schema=rest.schema))
+    return as_array(sizes.whole(), data.whole()) if column else None, pa.concat_tables(rests)
 
 
 def decode(wkb: pa.LargeBinaryArray, progress: Progress = UNWATCHED) -> Vertices:

@@ -36,6 +36,10 @@ class Link:
     def work(self, function: Callable[..., Done], *shared: Any) -> Work[Done]:
         return Work(self.cluster.caller(function, shared), self.cluster.window)
 
+    def connect(self) -> None:
+        """To learn of a wrong address before any long work."""
+        _ = self.cluster
+
     def close(self) -> None:
         if "cluster" in vars(self):
             self.cluster.close()

@@ -4,7 +4,7 @@ The worker's numpy may be another version, and its copy of TrajLab may have anot
 """
 
 import io
-import pickle
+import pickle  # nosec B403: only to and from the user's own cluster, as Dask itself does
 import zlib
 from functools import cache
 from pathlib import Path
@@ -22,14 +22,14 @@ CORE = __name__.removesuffix(".remote.parcels")
 
 def pack(value: Any) -> bytes:
     content = io.BytesIO()
-    pickle.dump(CORE, content)
+    content.write(f"{CORE}\n".encode())
     _Packer(content, protocol=5).dump(value)
     return content.getvalue()
 
 
 def unpack(parcel: bytes) -> Any:
     content = io.BytesIO(parcel)
-    sender = pickle.load(content)
+    sender = content.readline().decode().strip()
 
     class Unpacker(pickle.Unpickler):
         def find_class(self, module: str, name: str) -> Any:

@@ -4,7 +4,7 @@ from ...core.clustering.settings import Grouping
 from ...core.keywords import described
 from ...core.similarity.settings import Comparison
 from ..parameters import comparing, inputs
-from ..parameters.kinds import LINES, number, sink, source
+from ..parameters.kinds import LINES, advanced, number, sink, source
 from ..running.algorithm import Algorithm
 from .find_routes import DETOURS, write_detours
 
@@ -26,7 +26,7 @@ class Assign(Algorithm):
     PARAMETERS = (
         *inputs.INPUT_OR_FILES,
         source("KNOWN_ROUTES", "Known routes", "A Routes output, or lines of your own.", [LINES]),
-        comparing.MATCH,
+        *advanced(comparing.MATCH),
         number(*described(Grouping, "max_distance")),
         inputs.SCHEDULER,
         sink(

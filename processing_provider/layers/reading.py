@@ -1,7 +1,8 @@
 """A layer's features as arrays: straight from its file where that gives the same result."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -9,12 +10,15 @@ from osgeo import gdal
 from qgis.core import Qgis, QgsFeatureRequest, QgsFields, QgsGeometry, QgsWkbTypes
 
 from ...core.io.features import Features
-from ...core.io.wkb import LINES_A_BATCH, POINTS_A_BATCH, Gathering
+from ...core.io.read_features import from_features, from_pieces
+from ...core.io.wkb import LINES_A_BATCH, POINTS_A_BATCH, gathered
+from ...core.model.tracks import Tracks
 from ...core.progress import Progress
 from .columns import Kind, from_qgis, to_pandas
 from .origin import Origin
 
 FEATURES_A_STEP = 5_000
+GEOMETRY = "\ngeometry"  # which no field is called
 BULK_FORMATS = (".gpkg", ".fgb")
 # Before it, GDAL's Arrow interface takes times that name no zone for UTC.
 GDAL_WITH_TEXT_TIMES = 3_11_00_00
@@ -24,30 +28,42 @@ Batch = list[pa.Array]
 
 
 def read_layer(origin: Origin, progress: Progress) -> Features:
-    source = origin.features
-    fields, total = source.fields(), max(source.featureCount(), 1)
-    shapes, batches, done = Gathering(), [], 0
-    for wkb, *batch in (
-        _bulk_batches(origin) if can_read_in_bulk(origin) else _feature_batches(origin)
-    ):
-        shapes.add(wkb)
-        batches.append(batch)
-        done += len(wkb)
+    return _gatherer(origin)(_pieces(origin, progress))
+
+
+def read_tracks(origin: Origin, reading: dict[str, Any], progress: Progress) -> Tracks:
+    gather, pieces = _gatherer(origin), _pieces(origin, progress.part(0, 0.6))
+    rest = progress.part(0.6, 1)
+    if _is_points(origin) or origin.features.wkbType() == Qgis.WkbType.NoGeometry:
+        return from_pieces(pieces, lambda table: gather([table]), rest, **reading)
+    return from_features(gather(pieces), progress=rest, **reading)
+
+
+def _pieces(origin: Origin, progress: Progress) -> Iterator[pa.Table]:
+    """The geometry, then the fields. There is at least one piece."""
+    fields, total, done = origin.features.fields(), max(origin.features.featureCount(), 1), 0
+    names = [GEOMETRY, *fields.names()]
+    for batch in _bulk_batches(origin) if can_read_in_bulk(origin) else _feature_batches(origin):
+        yield pa.table(batch, names)
+        done += len(batch[0])
         progress(min(done / total, 1))
-    columns = [
-        pa.chunked_array([batch[index] for batch in batches], None if batches else pa.null())
-        for index in range(len(fields))
-    ]
-    del batches
-    attributes = {field.name(): to_pandas(columns.pop(0), field) for field in fields}
-    kind = QgsWkbTypes.linearType(source.wkbType())
-    has_geometry = kind != Qgis.WkbType.NoGeometry
-    return Features(
-        pd.DataFrame(attributes, index=pd.RangeIndex(done), copy=False),
-        shapes.whole() if has_geometry else None,
-        QgsWkbTypes.displayString(kind) if has_geometry else "None",
-        origin.crs,
-    )
+    if not done:
+        yield pa.table([pa.array([], pa.binary()), *(pa.nulls(0) for _ in fields)], names)
+
+
+def _gatherer(origin: Origin) -> Callable[[Iterable[pa.Table]], Features]:
+    """What makes features of pieces, on any thread."""
+    fields, kind = list(origin.features.fields()), QgsWkbTypes.linearType(origin.features.wkbType())
+    kind_name = "None" if kind == Qgis.WkbType.NoGeometry else QgsWkbTypes.displayString(kind)
+
+    def gather(pieces: Iterable[pa.Table]) -> Features:
+        shapes, table = gathered(pieces, GEOMETRY)
+        columns = zip(table.columns, fields, strict=True)
+        attributes = {field.name(): to_pandas(column, field) for column, field in columns}
+        frame = pd.DataFrame(attributes, index=pd.RangeIndex(len(shapes or ())), copy=False)
+        return Features(frame, None if kind_name == "None" else shapes, kind_name, origin.crs)
+
+    return gather
 
 
 def can_read_in_bulk(origin: Origin) -> bool:
@@ -79,9 +95,7 @@ def _bulk_batches(origin: Origin) -> Iterator[Batch]:
         options = ["DATETIME_AS_STRING=YES", f"MAX_FEATURES_IN_BATCH={size}"]
         with layer.GetArrowStreamAsPyArrow(options) as stream:
             for batch in stream:
-                wkb, *columns = (batch.field(name) for name in names)
-                # Copies, as a view of any one column keeps the whole batch in memory.
-                yield [wkb, *(pa.concat_arrays([column]) for column in columns)]
+                yield [batch.field(name) for name in names]
 
 
 def _is_points(origin: Origin) -> bool:

@@ -19,18 +19,18 @@ from ...core.cores import limited_to
 from ...core.errors import InputError, TrajLabError
 from ...core.io.features import Features
 from ...core.io.files import read, read_gpx_tracks
-from ...core.io.read_features import from_features, places_from
+from ...core.io.read_features import places_from
 from ...core.io.settings import Reading
 from ...core.io.writers.fitting import Fitted, fit
 from ...core.io.writers.saving import write
 from ...core.jit import announce_compiling
 from ...core.model.tracks import Tracks
 from ...core.progress import Progress
-from ...core.remote.link import sending_to
+from ...core.remote.link import job_link, sending_to
 from ...core.similarity.settings import Comparison, Computing
 from ..layers.destination import Place, check_room
 from ..layers.origin import Origin
-from ..layers.reading import read_layer
+from ..layers.reading import read_layer, read_tracks
 from ..layers.sink import ROWS_A_STEP
 from ..maps.basemap import basemap_from
 from ..maps.project import write_project
@@ -65,6 +65,8 @@ class Job:
                 limited_to(self.values.get("THREADS")),
                 sending_to(self.values.get("SCHEDULER")),
             ):
+                if link := job_link():
+                    link.connect()
                 work(self)
             self._finish()
         except BaseException:
@@ -129,8 +131,7 @@ class Job:
             if origin.path and origin.is_gpx and origin.table in ("tracks", "track"):
                 chosen = {feature.id() for feature in origin.features.getFeatures()}
                 return read_gpx_tracks(origin.path, chosen, progress=progress, **reading)
-            features = read_layer(origin, progress.part(0, 0.7))
-            return from_features(features, progress=progress.part(0.7, 1), **reading)
+            return read_tracks(origin, reading, progress)
 
     def read_places(self) -> tuple[pd.DataFrame, str | None]:
         """`INPUT` as separate points, and its CRS."""

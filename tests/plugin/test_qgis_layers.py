@@ -4,6 +4,7 @@ import os
 import re
 
 import pytest
+from parted_jobs import in_parts
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsProcessingContext,
@@ -235,3 +236,13 @@ def test_a_geopackage_of_several_tables_gives_the_one_that_qgis_shows(tmp_path):
         run("import", INPUT=parallel_lines(count, 10), OUTPUT=output)
     for uri in (str(path), f"{path}|layername=antelope"):
         assert shapes(run("import", INPUT=uri)["OUTPUT"]) == shapes(uri)
+
+
+@pytest.mark.parametrize("subset", ["", '"seq" > 0'])  # from the file, and feature by feature
+def test_a_long_layer_of_points_gives_the_same_in_parts(subset, data):
+    layer = opened(data["points"])
+    layer.setSubsetString(subset)
+    whole = contents(run("import", INPUT=layer)["OUTPUT"])
+    with in_parts(layer.featureCount() // 4) as parts:
+        assert contents(run("import", INPUT=layer)["OUTPUT"]) == whole
+    assert len(parts) > 1

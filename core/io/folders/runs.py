@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 
-from ...cores import cores
+from ...cores import cores, limited_to
 from ...errors import Cancelled, InputError, TrajLabError
 from ...progress import UNWATCHED, Progress
 from ...remote.link import Work, job_link
@@ -80,10 +80,12 @@ def outcomes(
             if answer := remote.run(run, stamps):
                 return answer[1].with_entries(dict(zip(answer[0], run, strict=True)))
             unseen.append(run)
-        return _read_run(run, request, may_wait, Progress(advance), Outcome())
+        with limited_to(limit):  # a long table is itself read on several threads
+            return _read_run(run, request, may_wait, Progress(advance), Outcome())
 
     remote, unseen = _remote_reading(request, may_wait, progress) if runs else None, list[Run]()
-    threads = (remote and remote.threads) or cores()
+    limit = cores()
+    threads = (remote and remote.threads) or limit
     pool, ahead = ThreadPoolExecutor(threads), deque[Future[Outcome]]()
     try:
         for index, size in enumerate(sizes):

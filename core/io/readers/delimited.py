@@ -2,10 +2,11 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
-from itertools import chain
+from functools import partial, reduce
+from itertools import chain, starmap
 from typing import IO
 
 import numpy as np
@@ -13,9 +14,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...arrays import Ints
+from ...blocks import in_order
 from ...errors import InputError
 from ...progress import Progress
 from ..folders.sources import Entry
+from ..huge_tables import read_in_parts
 from ..read_features import read_rows
 from ..recorded import NoTracks, Recorded
 from ..settings import Request
@@ -50,8 +54,10 @@ def read_text(
         first = next(blocks, "").lstrip(BOM)
         layout = find_layout(first, request)
         first = "".join(first.split("\n", layout.lines_before_data)[layout.lines_before_data :])
-        rows = chain([first], blocks)
-        frame, ragged = _read_cells(rows, size, layout, request, progress.part(0, 0.6))
+        ragged = Counter[str]()
+        cells = _cells(chain([first], blocks), size, layout, request, ragged, progress.part(0, 0.5))
+        read = partial(_read_table, layout, [name], None)
+        recorded = read_in_parts(cells, read, request, progress.part(0.5, 1))
     except UnicodeError:
         raise InputError(
             f"It is not {request.encoding} text. Save it as CSV UTF-8, or set ENCODING: often "
@@ -59,9 +65,7 @@ def read_text(
         ) from None
     except csv.Error as error:
         raise InputError(f"It is not a table: {error}.") from None
-    table = Table(frame, [name], None, True, layout.has_decimal_points)
-    recorded = read_rows(table, request, progress.part(0.6, 1))
-    recorded.left_out[RAGGED] = ragged
+    recorded.left_out.update(ragged)
     return recorded
 
 
@@ -78,13 +82,14 @@ def read_together(
     if len({tuple(text.split("\n", above)[:above][-1:]) for text in texts}) > 1:
         raise InputError("The files have different headers.")
     rows, counts = end_to_end([text.encode() for text in texts], layout)
-    blocks = iter([rows.decode().replace("\r\n", "\n")])
-    frame, ragged = _read_cells(blocks, len(rows), layout, request, progress.part(0, 0.6))
-    if ragged or len(frame) != counts.sum():
+    blocks = [rows.decode().replace("\r\n", "\n")]
+    ragged = Counter[str]()
+    (cells,) = _cells(blocks, len(rows), layout, request, ragged, progress.part(0, 0.6))
+    if +ragged or len(cells) != counts.sum():
         raise InputError("Some of the files have lines that are not rows.")
     files = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
-    table = Table(frame, [entry.stem for entry in entries], files, True, layout.has_decimal_points)
-    recorded = read_rows(table, request, progress.part(0.6, 1))
+    names = [entry.stem for entry in entries]
+    recorded = _read_table(layout, names, files, cells, request, progress.part(0.6, 1))
     return replace(recorded, applied=recorded.applied | {"encoding"})
 
 
@@ -103,72 +108,90 @@ def _blocks(stream: IO[bytes], encoding: str) -> Iterator[str]:
             yield block + "".join(more)
 
 
-def _read_cells(
-    blocks: Iterator[str], size: int, layout: Layout, request: Request, progress: Progress
-) -> tuple[pd.DataFrame, int]:
-    """The rows that are not empty, and a count of the lines that do not fit the header."""
+def _cells(
+    blocks: Iterable[str],
+    size: int,
+    layout: Layout,
+    request: Request,
+    left_out: Counter[str],
+    progress: Progress,
+) -> Iterator[pa.Table]:
+    """Each block's rows that are not empty. The lines that do not fit the header are counted."""
     pairs = [pair for pair in named_pairs(layout.names, request)[:1] if pair[0] != pair[1]]
-    batches: list[pa.RecordBatch] = []
-    ragged = 0
-    for block in blocks:
-        progress(min(len(batches) * BLOCK / max(size, 1), 1))
+    rows = ragged = 0
+
+    def parsed(block: str) -> tuple[pa.Table, int, int]:
         cells, unfit = parse((aligned(block) if layout.is_aligned else block).encode(), layout)
-        for batch in cells.combine_chunks().to_batches():
-            batches.append(_compact(batch, batches[0].schema if batches else None, *pairs))
-        ragged += unfit
-    if ragged > sum(map(len, batches)):
+        table = _tidied(cells, *pairs)
+        if all(cells.null_count for cells in table.columns):
+            table = table.filter(reduce(pc.or_, (cells.is_valid() for cells in table.columns)))
+        return table, unfit, _swallowed(table, layout)
+
+    tasks, done = ([block] for block in blocks), 0.0
+    waiting = replace(progress, callback=lambda _: progress(done))
+    tables = in_order(parsed, tasks, waiting) if size > BLOCK else starmap(parsed, tasks)
+    for count, (table, unfit, swallowed) in enumerate(tables):
+        progress(done := min(count * BLOCK / max(size, 1), 1))
+        rows, ragged = rows + len(table), ragged + unfit
+        left_out[RAGGED] += unfit + swallowed
+        yield table
+    if ragged > rows:
         raise InputError(
             f"Its rows do not fit its {len(layout.names)} column names. Look for a missing name, "
             "a stray quote, or decimal commas between commas."
         )
-    table = pa.Table.from_batches(batches) if batches else pa.table({})
-    if batches and all(cells.null_count for cells in table.columns):
-        table = table.filter(reduce(pc.or_, (cells.is_valid() for cells in table.columns)))
-    if not len(table):
+    if not rows:
         raise NoTracks(NO_ROWS)
-    ragged += _swallowed(table, layout)
-    unnamed = [name for name in layout.names if name.startswith(UNNAMED)]
-    table = table.drop_columns([name for name in unnamed if table[name].null_count == len(table)])
-    del batches
-    return table.to_pandas(split_blocks=True, self_destruct=True, types_mapper=TEXT.get), ragged
+
+
+def _read_table(
+    layout: Layout,
+    names: list[str],
+    files: Ints | None,
+    cells: pa.Table,
+    request: Request,
+    progress: Progress,
+) -> Recorded:
+    """Each text is kept once, unless a column's seldom repeat."""
+    columns = {}
+    for name, column in zip(cells.column_names, cells.columns, strict=True):
+        progress(0)
+        if not name.startswith(UNNAMED) or column.null_count < len(cells):
+            is_plain = column.type != pa.string() or _are_times(column[:1000].combine_chunks())
+            columns[name] = column if is_plain else column.dictionary_encode()
+    frame = pa.table(columns).to_pandas(split_blocks=True, types_mapper=TEXT.get, use_threads=False)
+    return read_rows(Table(frame, names, files, True, layout.has_decimal_points), request, progress)
 
 
 def _swallowed(table: pa.Table, layout: Layout) -> int:
     """The rows that a stray quote has drawn into a cell."""
     chunks = [chunk for cells in table.columns for chunk in cells.chunks]
-    texts = [getattr(chunk, "dictionary", chunk) for chunk in chunks if chunk.type != pa.float64()]
+    texts = [chunk for chunk in chunks if chunk.type != pa.float64()]
     texts = [text for text in texts if len(text) and b"\n" in text.buffers()[2].to_pybytes()]
     lines = (pc.list_slice(pc.split_pattern(text, "\n"), 1).flatten() for text in texts)
     separators = (np.array(pc.count_substring(each, layout.separator)) for each in lines)
     return sum(int((counts >= len(layout.names) - 1).sum()) for counts in separators)
 
 
-def _compact(
-    batch: pa.RecordBatch, first: pa.Schema | None, numbers: tuple[str, ...] = ()
-) -> pa.RecordBatch:
-    """Coordinates as numbers, and other text without the spaces around it.
-
-    Each text is kept once, unless the `first` batch showed that a column's seldom repeat.
-    """
+def _tidied(table: pa.Table, numbers: tuple[str, ...] = ()) -> pa.Table:
+    """Coordinates as numbers, and other text without the spaces around it."""
     parts = {}
     if numbers:  # parsed as one, so that both get the same reading of commas
-        parsed = parse_numbers(pa.concat_arrays([batch[name] for name in numbers]))
+        parsed = parse_numbers(pa.concat_arrays([table[name].combine_chunks() for name in numbers]))
         parts = dict(zip(numbers, np.split(parsed, len(numbers)), strict=True))
-    compact = []
-    for name in batch.schema.names:
+    tidy = []
+    for name in table.column_names:
         if name in parts:
-            compact.append(pa.array(parts[name], from_pandas=True))
+            tidy.append(pa.array(parts[name], from_pandas=True))
         else:
-            cells = trimmed(batch[name])
-            cells = pc.if_else(pc.equal(cells, ""), None, cells)
-            is_plain = first.field(name).type == pa.string() if first else _are_times(cells)
-            compact.append(cells if is_plain else cells.dictionary_encode())
-    return pa.record_batch(compact, batch.schema.names)
+            cells = trimmed(table[name].combine_chunks())
+            tidy.append(pc.if_else(pc.equal(cells, ""), None, cells))
+    return pa.table(tidy, table.column_names)
 
 
 def _are_times(cells: pa.Array) -> bool:
     """Whether they are date-times that seldom repeat."""
-    some = cells[:1000].drop_null().unique()
+    some = cells.drop_null().unique()
     return (
         len(some) > 500
         and all(form_of(shape) for shape in Shapes(some).distinct)

@@ -1,7 +1,11 @@
 """Reads a GeoPackage, Shapefile or the like through GDAL, without QGIS."""
 
 import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -10,11 +14,14 @@ from ...errors import InputError
 from ...progress import Progress
 from ..features import Features
 from ..folders.sources import Entry
-from ..read_features import read_layer
+from ..read_features import read_layer, read_pieces
 from ..recorded import Recorded
 from ..settings import Request
 from ..tables.columns import listed
-from ..wkb import LINES_A_BATCH, POINTS_A_BATCH, Gathering, has_curves
+from ..wkb import LINES_A_BATCH, POINTS_A_BATCH, gathered, has_curves
+
+# Said of the layer's type alone: GDAL's Arrow stream keeps M.
+warnings.filterwarnings("ignore", "Measured", UserWarning, "pyogrio")
 
 # So that integers and booleans with NULLs keep their types.
 NULLABLE = {
@@ -26,8 +33,11 @@ NULLABLE = {
 
 
 def read(entry: Entry, request: Request, progress: Progress) -> Recorded:
-    features = open_layer(Path(entry.place), progress.part(0, 0.5))
-    return read_layer(features, entry.stem, request, progress.part(0.5, 1))
+    layer = _Layer.of(Path(entry.place), progress)
+    pieces = layer.pieces(progress.part(0, 0.5))
+    if layer.kind.startswith(("Point", "None")):
+        return read_pieces(pieces, layer.features, entry.stem, request, progress.part(0.5, 1))
+    return read_layer(layer.whole(pieces), entry.stem, request, progress.part(0.5, 1))
 
 
 def as_frame(table: pa.Table) -> pd.DataFrame:
@@ -40,48 +50,64 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
 
 
 def open_layer(path: Path, progress: Progress) -> Features:
-    """The file's first layer of lines, or else of points, or else its first layer."""
+    layer = _Layer.of(path, progress)
+    return layer.whole(layer.pieces(progress))
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """`column` is that of the geometry, if there is any."""
+
+    path: Path
+    name: str
+    kind: str
+    column: str | None
+    crs: str | None
+    count: int
+
+    @classmethod
+    def of(cls, path: Path, progress: Progress) -> "_Layer":
+        """The file's first layer of lines, or else of points, or else its first layer."""
+        with _gdal() as pyogrio:
+            layers = [(name, kind or "") for name, kind in pyogrio.list_layers(path)]
+            name, _ = min(layers, key=lambda it: ("Line" not in it[1], "Point" not in it[1]))
+            about = pyogrio.read_info(path, layer=name)
+        if len(layers) > 1:
+            names = listed([name for name, _ in layers])
+            progress.info(f"Read the layer {name!r}. The file holds {names}.")
+        kind = about["geometry_type"]
+        column = kind and (about["geometry_name"] or "wkb_geometry")
+        # A GeoPackage without a CRS names one that is "Undefined".
+        crs = None if '["Undefined' in (about["crs"] or "")[:30] else about["crs"]
+        return cls(path, name, kind or "None", column, crs, max(about["features"], 1))
+
+    def pieces(self, progress: Progress) -> Iterator[pa.Table]:
+        size, done = LINES_A_BATCH if "Line" in self.kind else POINTS_A_BATCH, 0
+        options = {"layer": self.name, "batch_size": size, "use_pyarrow": True}
+        with _gdal() as pyogrio, pyogrio.open_arrow(self.path, **options) as (_, reader):
+            yield reader.schema.empty_table()
+            for batch in reader:
+                yield pa.Table.from_batches([batch])
+                done += len(batch)
+                progress(min(done / self.count, 1))
+
+    def features(self, table: pa.Table) -> Features:
+        return self.whole([table])
+
+    def whole(self, pieces: Iterable[pa.Table]) -> Features:
+        geometry, table = gathered(pieces, self.column)
+        if geometry is not None and not self.kind.startswith("Point") and has_curves(geometry):
+            with _gdal() as pyogrio:  # read this way, GDAL makes them linear
+                shapes = pyogrio.raw.read(self.path, layer=self.name, columns=[])[2]
+            geometry = pa.array(shapes, geometry.type)
+        return Features(as_frame(table), geometry, self.kind, self.crs)
+
+
+@contextmanager
+def _gdal() -> Iterator[Any]:
     import pyogrio
 
     try:
-        with warnings.catch_warnings():
-            # Said of the layer's type alone: GDAL's Arrow stream keeps M.
-            warnings.filterwarnings("ignore", "Measured")
-            layers = [(name, kind or "") for name, kind in pyogrio.list_layers(path)]
-            name, kind = min(layers, key=lambda it: ("Line" not in it[1], "Point" not in it[1]))
-            if len(layers) > 1:
-                names = listed([name for name, _ in layers])
-                progress.info(f"Read the layer {name!r}. The file holds {names}.")
-            count = max(pyogrio.read_info(path, layer=name)["features"], 1)
-            size = LINES_A_BATCH if "Line" in kind else POINTS_A_BATCH
-            with pyogrio.open_arrow(path, layer=name, batch_size=size, use_pyarrow=True) as opened:
-                (about, reader), shapes, batches, done = opened, Gathering(), [], 0
-                column = about["geometry_type"] and (about["geometry_name"] or "wkb_geometry")
-                fields = pa.schema([field for field in reader.schema if field.name != column])
-                for batch in reader:
-                    if column:
-                        shapes.add(batch[column])
-                    # Copies, as a view of any one column keeps the whole batch in memory.
-                    batches.append([pa.concat_arrays([batch[field]]) for field in fields.names])
-                    done += len(batch)
-                    progress(min(done / count, 1))
+        yield pyogrio
     except (RuntimeError, ValueError, OSError) as error:
         raise InputError(f"GDAL cannot read it: {error}") from None
-
-    table = pa.Table.from_batches(
-        [pa.record_batch(each, schema=fields) for each in batches], fields
-    )
-    del batches
-    geometry = None
-    if column:
-        geometry = shapes.whole()
-        progress(1)
-        if has_curves(geometry):  # read this way, GDAL makes them linear
-            geometry = pa.array(pyogrio.raw.read(path, layer=name, columns=[])[2], geometry.type)
-    progress(1)
-    frame = as_frame(table)
-    # A GeoPackage without a CRS names one that is "Undefined".
-    crs = None if '["Undefined' in (about["crs"] or "")[:30] else about["crs"]
-    del table
-    pa.default_memory_pool().release_unused()
-    return Features(frame, geometry, about["geometry_type"] or "None", crs)

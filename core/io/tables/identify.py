@@ -23,9 +23,11 @@ OTHER_THINGS = re.compile(
 # A true id makes steps at least this many times shorter than the leaps that it takes out.
 CLEARLY = 3
 
+Names = tuple[str, ...]
 
-def guess_ids(frame: pd.DataFrame, file: Ints, paths: Paths, progress: Progress) -> list[pd.Series]:
-    """The columns that together tell the trajectories apart. There may be none."""
+
+def guess_ids(frame: pd.DataFrame, file: Ints, paths: Paths, progress: Progress) -> list[Names]:
+    """The `id_column`s that together tell the trajectories apart. There may be none."""
     trips, movers = (
         [name for name in names if could_be_ids(frame[name]) and _is_borne_out(paths, frame[name])]
         for names in (columns.matching(frame.columns, columns.TRIP), mover_fields(frame.columns))
@@ -33,16 +35,16 @@ def guess_ids(frame: pd.DataFrame, file: Ints, paths: Paths, progress: Progress)
     movers.sort(key=lambda name: is_all_zero(frame[name]))
     candidates = sorted(trips + movers, key=lambda name: not paths.parted(frame[name]).repeats())
     if trips[:1] == ["trajectory_id"]:
-        chosen = [frame["trajectory_id"]]
+        chosen: list[Names] = [("trajectory_id",)]
     elif candidates:
         chosen = _from_names(frame, file, candidates[0], movers, paths)
     else:
         candidates = _from_paths(frame, paths)
-        chosen = [frame[name] for name in candidates[:1]]
+        chosen = [(name,) for name in candidates[:1]]
     if not chosen:
         progress.info("No column is named like an id (ID_FIELD), so all rows are one trajectory.")
         return []
-    names = [column.name for column in chosen]
+    names = [own[0] for own in chosen]
     rest = [name for name in candidates if name not in names]
     progress.info(
         f"Took the ids from {' and '.join(map(repr, names))}."
@@ -53,23 +55,24 @@ def guess_ids(frame: pd.DataFrame, file: Ints, paths: Paths, progress: Progress)
 
 def _from_names(
     frame: pd.DataFrame, file: Ints, best: str, movers: list[str], paths: Paths
-) -> list[pd.Series]:
+) -> list[Names]:
     """The best named column, with another if movers would otherwise share an id."""
     if best not in movers and movers:
-        mover = _filled_in(frame, movers)
+        mover = id_column(frame, tuple(movers))
         named = mover.notna().to_numpy()
         trip, codes = within(file, frame[best])[named], codes_of(mover)[named]
         mover_of_trip = np.zeros(trip.max() + 1, np.int64)
         mover_of_trip[trip] = codes
-        return [mover, frame[best]] if (mover_of_trip[trip] != codes).any() else [frame[best]]
-    column = _filled_in(frame, movers[movers.index(best) :]) if movers else frame[best]
+        return [tuple(movers), (best,)] if (mover_of_trip[trip] != codes).any() else [(best,)]
+    names = tuple(movers[movers.index(best) :]) if movers else (best,)
+    column = id_column(frame, names)
     parted = paths.parted(column)
     is_one_value = not paths.codes(column).any()
     others = [name for name in frame if is_one_value and _is_named_like_an_id(name)]
     for other in (name for name in movers + others if name != best):
         if _untangles(parted, frame[other]):
-            return [frame[other]] if is_one_value else [column, frame[other]]
-    return [column]
+            return [(other,)] if is_one_value else [names, (other,)]
+    return [names]
 
 
 def _is_borne_out(paths: Paths, column: pd.Series) -> bool:
@@ -78,7 +81,7 @@ def _is_borne_out(paths: Paths, column: pd.Series) -> bool:
     return not is_ambiguous or _leaps_back(paths) or _changes_at_breaks(paths, column)
 
 
-def _filled_in(frame: pd.DataFrame, movers: list[str]) -> pd.Series:
+def id_column(frame: pd.DataFrame, movers: Names) -> pd.Series:
     """The first column, with the next ones' values where it says N/A: a collar for its animal."""
     column = frame[movers[0]]
     if len(movers) == 1 or not real_ids(column.drop_duplicates()).null_count:

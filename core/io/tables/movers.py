@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Ints
+from ...blocks import blocks
+from ...progress import UNWATCHED
 from . import columns
 from .values import as_text, is_blank, spread_sample
 
@@ -73,8 +75,14 @@ def with_movers(
 
 def _only_values(column: pd.Series, rows: Ints, offsets: Ints) -> pd.Series:
     """Each track's value, where it has just one beside NULL."""
-    encoded = real_ids(column).dictionary_encode()
-    codes = encoded.indices.fill_null(-1).to_numpy()[rows]
-    highest = np.maximum.reduceat(codes, offsets[:-1])
-    lowest = np.minimum.reduceat(np.where(codes < 0, len(column), codes), offsets[:-1])
-    return encoded.dictionary.take(pa.array(highest, mask=highest != lowest)).to_pandas()
+    found = []
+    for first, end in blocks(offsets, UNWATCHED):
+        encoded = real_ids(column.iloc[rows[offsets[first] : offsets[end]]]).dictionary_encode()
+        codes, starts = (
+            encoded.indices.fill_null(-1).to_numpy(),
+            offsets[first:end] - offsets[first],
+        )
+        highest = np.maximum.reduceat(codes, starts)
+        lowest = np.minimum.reduceat(np.where(codes < 0, len(codes), codes), starts)
+        found.append(encoded.dictionary.take(pa.array(highest, mask=highest != lowest)))
+    return pa.chunked_array(found).to_pandas()

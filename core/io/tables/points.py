@@ -14,17 +14,17 @@ from ...model.ground import WGS84, parse_crs
 from ...progress import Progress
 from .. import schema
 from ..recorded import NoTracks, Recorded
-from ..settings import Request
+from ..settings import Judged, Request
 from ..wkb import NO_MEASURE, Vertices
 from . import columns, positions, time_fields
 from .exporters import Exporter, exporter_of
-from .identify import guess_ids
+from .identify import guess_ids, id_column
 from .movement import Paths, within
 from .numbers import parse_numbers
 from .ordering import ordered_rows
 from .stamps import Times
 from .times import read_times, unix_unit
-from .values import as_numbers, as_text, join_text, spells, typed
+from .values import as_numbers, as_text, filled, join_text, spells, typed
 from .zones import as_instants
 
 
@@ -88,18 +88,22 @@ def read_points(
     else:
         clocks, times = _first_times(frame, m, ours, request, progress.part(0, 0.4))
 
-    if request.id_field:
-        ids = [frame[columns.require(list(frame.columns), request.id_field, "ID_FIELD")]]
+    if request.judged:
+        id_names = list(request.judged.ids)
+    elif request.id_field:
+        id_names = [(columns.require(list(frame.columns), request.id_field, "ID_FIELD"),)]
     else:
         seconds = times.seconds if times and not (clocks and clocks[0].doubtful) else None
         rest = frame.drop(columns=list({name for clock in clocks for name in clock.fields}))
-        ids = guess_ids(rest, file, Paths.sampled(x, y, seconds, file), progress.part(0.4, 0.5))
+        paths = Paths.sampled(x, y, seconds, file)
+        id_names = guess_ids(rest, file, paths, progress.part(0.4, 0.5))
+    ids = [id_column(frame, names) for names in id_names]
     track, first = _group(file, ids, progress.part(0.5, 0.6))
 
     used: tuple[str, ...] = ()
     if times and clocks:
-        paths = Paths.sampled(x, y, None, track) if clocks[1:] or clocks[0].doubtful else None
-        used, times = _best_times(clocks, times, frame, paths, request, progress.part(0.6, 0.6))
+        moves = Paths.sampled(x, y, None, track) if clocks[1:] or clocks[0].doubtful else None
+        used, times = _best_times(clocks, times, frame, moves, request, progress.part(0.6, 0.6))
     t, applied = None, {"id_field", "time_field", "order_field"}
     if times:
         t, in_given_zone = as_instants(
@@ -120,12 +124,14 @@ def read_points(
         interpolated = spells(frame["interpolated"], "true", "1", "t")
         frame = schema.restore_unknown_z(frame, replace(vertices, z=z))
     # A column that was taken for its looks alone may be more than the points' time.
-    used = used if request.time_field or used[1:] or columns.matching(used, columns.TIME) else ()
+    dropped = used if request.time_field or used[1:] or columns.matching(used, columns.TIME) else ()
     derived = (*schema.VERTEX_FIELDS, *["elevation"] * (vertices.z is None)) * ours
-    frame = frame.drop(columns=[*used, *derived], errors="ignore")
+    frame = frame.drop(columns=[*dropped, *derived], errors="ignore")
     id_fields = [str(column.name) for column in ids]
     if table.is_text:
-        frame = with_types(frame, id_fields, progress.part(0.9, 1))
+        texts = request.judged.texts if request.judged else ()
+        frame = with_types(frame, [*id_fields, *texts], progress.part(0.9, 1))
+    texts = tuple(name for name in frame.select_dtypes("category") if _is_filled(frame[name]))
     frame = schema.attributes_of(frame, id_fields[0] if len(ids) == 1 else None, ours)
     described = {"trajectory_id": _ids(ids, first, file[first], table.names)}
     if "source_id" in frame:
@@ -133,6 +139,7 @@ def read_points(
     counts = np.bincount(track[rows], minlength=len(first))
     recorded = Recorded(x, y, t, z, counts, described, crs, dict(frame.items()), rows, interpolated)
     order_shown = times.order if times else None
+    recorded.judged = Judged(tuple(id_names), used, texts)
     return replace(
         recorded, left_out=left_out, files=file[first], applied=applied, date_order=order_shown
     )
@@ -148,11 +155,17 @@ def with_types(frame: pd.DataFrame, id_fields: list[str], progress: Progress) ->
     return pd.DataFrame({name: changed.get(name, frame[name]) for name in frame}, frame.index)
 
 
+def _is_filled(words: pd.Series) -> bool:
+    return len(filled(as_text(pd.Series(words.cat.categories[:100])))) > 0
+
+
 def _first_times(
     frame: pd.DataFrame, m: Floats | None, ours: bool, request: Request, progress: Progress
 ) -> tuple[list[time_fields.Clock], Times | None]:
     """The ways to read the times, and the times of the first. M counts if no column is sure."""
-    if ours and not request.time_field:
+    if request.judged:
+        clocks = [time_fields.Clock(request.judged.times)] * bool(request.judged.times)
+    elif ours and not request.time_field:
         clocks = [time_fields.Clock(("time",))] * bool(frame["time"].notna().any())
     else:
         clocks = time_fields.propose(frame, request)

@@ -5,7 +5,7 @@ from recordings import assert_same_points, gpx, read_logged, trk, trkpt, write, 
 
 from trajlab.core.errors import Cancelled, InputError, LimitError
 from trajlab.core.io.files import read
-from trajlab.core.io.folders import batches, sources
+from trajlab.core.io.folders import batches, runs, sources
 from trajlab.core.io.settings import Request
 from trajlab.core.progress import Progress
 
@@ -84,7 +84,7 @@ def test_small_files_give_the_same_together_as_one_by_one(tmp_path, monkeypatch,
     ):
         write(tmp_path / f"{name}.gpx", content)
     together, log = read_logged(tmp_path)
-    monkeypatch.setattr(batches, "SMALL_FILE", 0)
+    monkeypatch.setattr(runs, "SMALL_FILE", 0)
     singly, single_log = read_logged(tmp_path)
     assert_same_points(together, singly)
     assert together.table.equals(singly.table)
@@ -175,7 +175,7 @@ def test_small_tables_give_the_same_together_as_one_by_one(tmp_path, monkeypatch
     for name, rows in zip("abc", (ROWS, odd, ROWS.replace("7,", "8,")), strict=True):
         write(tmp_path / f"{name}.csv", "bus_id,time,lat,lon,note\n" + rows)
     together, log = read_logged(tmp_path)
-    monkeypatch.setattr(batches, "SMALL_FILE", 0)
+    monkeypatch.setattr(runs, "SMALL_FILE", 0)
     singly, single_log = read_logged(tmp_path, threads=1)
     assert_same_points(together, singly)
     for field in ("trajectory_id", "source_file"):
@@ -185,7 +185,7 @@ def test_small_tables_give_the_same_together_as_one_by_one(tmp_path, monkeypatch
 
 
 def test_recordings_come_a_batch_at_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "MOST_FILES", 2)
+    monkeypatch.setattr(runs, "MOST_FILES", 2)
     for name in "abcde":
         write(tmp_path / f"{name}.gpx", RIDE)
     parts = batches.read_batches([tmp_path], Request(), Progress())
