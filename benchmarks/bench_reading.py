@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import xor
 from pathlib import Path
+from shutil import copyfile
 
 import numpy as np
 import pandas as pd
@@ -56,6 +57,8 @@ def cases(folder: Path) -> Iterator[tuple[str, list[Path]]]:
     yield "The same, cut off", paths
     if real := [path for path in DATA.glob("gpx/*/*.gpx") if path.stat().st_size > 100_000]:
         yield f"The {len(real)} public files over 100 kB", real
+        copies = enumerate(real * 20)
+        yield "The same, 20 times over", [copyfile(path, folder / f"{n}.gpx") for n, path in copies]
 
 
 def compare(name: str, paths: list[Path]) -> list[str]:

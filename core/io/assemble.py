@@ -150,7 +150,7 @@ def _is_constant(column: pd.Series, rows: Ints, offsets: Ints) -> bool:
 
 
 def _without_categories(table: pd.DataFrame) -> pd.DataFrame:
-    for name in table.select_dtypes("category"):
+    for name in table.columns[table.dtypes == "category"]:
         table[name] = as_text(table[name]).to_pandas()
     return table
 

@@ -16,6 +16,7 @@ from pyproj.transformer import TransformerGroup
 
 from ..arrays import Floats, Ints, run_of
 from ..blocks import SLICE, by_slices, each, slices
+from ..columns import stacked
 from ..errors import InputError
 from ..progress import UNWATCHED, Progress
 from .planes import Plane
@@ -139,7 +140,8 @@ def to_ground(
             metres[:, chosen] = planes[index].flatten(places[:, chosen])
         return metres
 
-    east, north = by_slices(len(x), lambda run: list(flattened(run)), progress.part(0.2, 1))
+    runs = list(slices(len(x)))
+    east, north = stacked(each(lambda run, _: list(flattened(run)), runs, progress.part(0.2, 1)))
     return east, north, region, Ground(crs, tuple(planes))
 
 

@@ -19,6 +19,7 @@ from .sources import Entry, Stamp, file_stamps
 
 # Below this size, starting on a file costs more than its points do.
 SMALL_FILE = 1 << 19
+AHEAD = 3  # runs a thread, so that a long one keeps no other thread waiting
 MOST_FILES, MOST_BYTES = 256, 1 << 21
 LARGEST_SENT = 128 << 20  # bytes of a file, whose points come back from a worker in one piece
 
@@ -89,7 +90,7 @@ def outcomes(
     pool, ahead = ThreadPoolExecutor(threads), deque[Future[Outcome]]()
     try:
         for index, size in enumerate(sizes):
-            coming = range(index + len(ahead), min(index + 2 * threads, len(runs)))
+            coming = range(index + len(ahead), min(index + AHEAD * threads, len(runs)))
             ahead.extend(pool.submit(work, number) for number in coming)
             reached = 0.0
             while True:

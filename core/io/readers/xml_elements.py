@@ -7,6 +7,8 @@ Finding those in bulk is several times faster than visiting lxml's elements, and
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -14,15 +16,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from lxml import etree
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ...arrays import Bools, Ints
 from ...errors import InputError, LimitError
+from ...jit import kernel
 from ...progress import Progress
 from ..tables.numbers import parse_numbers
 from ..tables.values import filled, trimmed
 
 EDGE = 1 << 16  # bytes at each end in which a DOCTYPE and the closing tag are looked for
+OPEN, CLOSE, SLASH, SPACE, QUOTE = b'<>/ "'
 DAMAGED = "It is too damaged to be read as XML. Export it again."
 ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#13;": "\r", "&#10;": "\n", "&amp;": "&"}
 
@@ -46,7 +49,6 @@ class Elements:
     """In document order. `kind` indexes `names`, which have no namespace or prefix.
 
     An element's opening tag is `data[opens:closes]`, and its text runs from there to `text_ends`.
-    `quotes` are the places of every ", and then the end.
     """
 
     names: list[str]
@@ -56,10 +58,10 @@ class Elements:
     opens: Ints
     closes: Ints
     text_ends: Ints
-    quotes: Ints
 
     def named(self, *names: str) -> Bools:
-        return np.array([name in names for name in self.names])[self.kind]
+        kinds = [kind for kind, name in enumerate(self.names) if name in names]
+        return reduce(or_, (self.kind == kind for kind in kinds), np.zeros(len(self.kind), bool))
 
     def leaves(self) -> Bools:
         """The elements that hold text and no other element."""
@@ -80,17 +82,15 @@ class Elements:
 
     def attributes(self, elements: Ints, *names: str) -> list[pa.Array]:
         """The values of these attributes, NULL where an element lacks one."""
-        quotes, columns = self.quotes[:-1], []
+        columns = []
         for name in names:
-            lead = f" {name}=".encode()
-            before = sliding_window_view(self.data, len(lead))[quotes[:-1] - len(lead)]
-            named = np.flatnonzero(before.view(f"S{len(lead)}")[:, 0] == lead)
-            starts, ends = (np.append(quotes[at], len(self.data)) for at in (named, named + 1))
-            first = np.searchsorted(starts, self.opens[elements])
-            values = _cut(self.data, starts[:-1] + 1, ends[:-1])
-            columns.append(
-                values.take(pa.array(first, mask=starts[first] >= self.closes[elements]))
+            lead, places = (
+                np.array(list(f' {name}="'.encode()), np.uint8),
+                np.empty((2, len(elements)), np.int64),
             )
+            _find_values(self.data, self.opens[elements], self.closes[elements], lead, *places)
+            values, is_absent = _cut(self.data, *places), places[0] == self.closes[elements]
+            columns.append(pc.if_else(is_absent, None, values) if is_absent.any() else values)
         return columns
 
     def firsts(self, chosen: Bools, owner: Ints, count: int) -> pa.Array:
@@ -130,26 +130,63 @@ def as_attribute(text: pa.Array, may_be_numbers: bool = True) -> Any:
 
 
 def _flatten(data: np.ndarray, progress: Progress) -> Elements:
-    opens, closes = np.flatnonzero(data == ord("<")), np.flatnonzero(data == ord(">")) + 1
-    if len(opens) != len(closes):
+    marks, ends = np.flatnonzero(data == OPEN), np.flatnonzero(data == CLOSE)
+    if len(marks) != len(ends):
         raise InputError(DAMAGED)
     progress(0.3)
-    is_end, is_empty = data[opens + 1] == ord("/"), data[closes - 2] == ord("/")
-    depth = (
-        np.cumsum((~is_empty).view(np.int8) - 2 * is_end.view(np.int8), dtype=np.int32) + is_empty
-    )
-    tags = np.flatnonzero(~is_end)
-    text_ends = np.where(is_empty[tags], closes[tags], np.append(opens, len(data))[tags + 1])
-    opens, closes = opens[tags], closes[tags]
+    found = np.empty((5, len(marks)), np.int64)
+    opens, name_ends, closes, text_ends, depth = found[:, : _find_tags(data, marks, ends, *found)]
     progress(0.6)
-    # A tag up to its first quote is its name and that of its first attribute, so few differ.
-    quotes = np.append(np.flatnonzero(data == ord('"')), len(data))
-    heads = _cut(data, opens, np.minimum(closes, quotes[np.searchsorted(quotes, opens)]))
+    heads = _cut(data, opens + 1, name_ends)
     encoded = heads.dictionary_encode()
-    names = [re.split("[ />]", it)[0][1:].rpartition(":")[2] for it in encoded.dictionary.tolist()]
+    names = [it.rpartition(":")[2] for it in encoded.dictionary.tolist()]
     distinct, same = np.unique(names, return_inverse=True)
     kind = same[encoded.indices.to_numpy()]
-    return Elements(distinct.tolist(), kind, depth[tags], data, opens, closes, text_ends, quotes)
+    return Elements(distinct.tolist(), kind, depth, data, opens, closes, text_ends)
+
+
+@kernel
+def _find_tags(
+    data: np.ndarray,
+    marks: Ints,
+    ends: Ints,
+    opens: Ints,
+    name_ends: Ints,
+    closes: Ints,
+    text_ends: Ints,
+    depths: Ints,
+) -> int:
+    """Describes the opening tags among all those from `marks` to `ends`, and counts them."""
+    count = depth = 0
+    for tag in range(len(marks)):
+        at = marks[tag] + 1
+        if data[at] == SLASH:
+            depth -= 1
+            continue
+        is_empty = data[ends[tag] - 1] == SLASH
+        while at < ends[tag] - is_empty and data[at] != SPACE:
+            at += 1
+        opens[count], name_ends[count], closes[count] = marks[tag], at, ends[tag] + 1
+        text_ends[count] = closes[count] if is_empty or tag + 1 == len(marks) else marks[tag + 1]
+        depths[count] = depth + 1
+        count, depth = count + 1, depth + (not is_empty)
+    return count
+
+
+@kernel
+def _find_values(
+    data: np.ndarray, opens: Ints, closes: Ints, lead: np.ndarray, starts: Ints, ends: Ints
+) -> None:
+    """What follows `lead` in each tag, up to a quote. Where there is none, the tag's end."""
+    for tag in range(len(opens)):
+        at, matched = opens[tag], 0
+        while at < closes[tag] and matched < len(lead):
+            matched = matched + 1 if data[at] == lead[matched] else int(data[at] == SPACE)
+            at += 1
+        starts[tag] = at
+        while at < closes[tag] and data[at] != QUOTE:
+            at += 1
+        ends[tag] = at
 
 
 def _cut(data: np.ndarray, starts: Ints, ends: Ints) -> pa.Array:

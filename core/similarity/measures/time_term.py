@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, offsets_from
+from ...arrays import Floats, Ints
 from ...jit import inlined, kernel
 from ...model.local_time import DAY
 from ..engine.batches import A_FIRST, A_POINTS, B_FIRST, B_POINTS
 from ..engine.lanes import Lanes, any_lane, gather, like, multiply_add, root, squared_length, where
 from ..engine.recurrence import Runs
-from ..engine.shapes import CLOCK, HEADING, X, Y
+from ..engine.shapes import CLOCK, X, Y
 from .terms import Position, Split, minus, split
 
 # Rows that follow those of `Shapes.points`. The first two belong to the midpoint before a point.
@@ -20,61 +20,63 @@ MIDDLE_CLOCK, MIDDLE_GAP, POINT_GAP, SPEED_X, SPEED_Y = range(CLOCK + 1, CLOCK +
 def with_predictions(pairs: Runs, by_day: bool) -> Runs:
     """A copy of each pair's tracks on one clock, with the gaps that depend on one point alone."""
     runs = pairs.runs.copy()
-    sides = []
-    for first, count in (A_FIRST, A_POINTS), (B_FIRST, B_POINTS):
-        offsets = offsets_from(runs[count])
-        sides.append((pairs.runs[first], offsets, np.empty((SPEED_Y + 1, offsets[-1]))))
-        runs[first] = offsets[:-1]
-    a_start, b_start = pairs.a_points[CLOCK, sides[0][0]], pairs.b_points[CLOCK, sides[1][0]]
-    days = np.rint((b_start - a_start) / DAY) * DAY * by_day
-    _copy(pairs.a_points, np.maximum(days, 0), *sides[0])
-    _copy(pairs.b_points, np.maximum(-days, 0), *sides[1])
-    for own, other in sides, sides[::-1]:
-        _predict(*own[1:], *other[1:])
-    return Runs(sides[0][2], sides[1][2], runs)
+    points = np.empty((SPEED_Y + 1, runs[A_POINTS].sum() + runs[B_POINTS].sum()))
+    _side_by_side(pairs.a_points, pairs.b_points, DAY * by_day, runs, points)
+    return Runs(points, points, runs)
 
 
 @kernel
-def _copy(points: Floats, shifts: Floats, firsts: Ints, offsets: Ints, out: Floats) -> None:
-    for pair in range(len(firsts)):
-        start, count = offsets[pair], offsets[pair + 1] - offsets[pair]
-        first, last = firsts[pair], firsts[pair] + count - 1
-        duration = points[CLOCK, last] - points[CLOCK, first]
-        speed_x = (points[X, last] - points[X, first]) / duration if duration else 0.0
-        speed_y = (points[Y, last] - points[Y, first]) / duration if duration else 0.0
-        before = points[CLOCK, first] + shifts[pair]
+def _side_by_side(a: Floats, b: Floats, period: float, runs: Ints, out: Floats) -> None:
+    """Also points `runs` at the copies. A pair is moved by whole periods, unless that is 0."""
+    at = 0
+    for pair in range(runs.shape[1]):
+        n, m = runs[A_POINTS, pair], runs[B_POINTS, pair]
+        lead = b[CLOCK, runs[B_FIRST, pair]] - a[CLOCK, runs[A_FIRST, pair]]
+        shift = np.rint(lead / period) * period if period else 0.0
+        _copy(a, runs[A_FIRST, pair], n, max(shift, 0.0), out, at)
+        _copy(b, runs[B_FIRST, pair], m, max(-shift, 0.0), out, at + n)
+        _predict(out, at, n, at + n, m)
+        _predict(out, at + n, m, at, n)
+        runs[A_FIRST, pair], runs[B_FIRST, pair] = at, at + n
+        at += n + m
+
+
+@inlined
+def _copy(points: Floats, first: int, count: int, shift: float, out: Floats, start: int) -> None:
+    last = first + count - 1
+    duration = points[CLOCK, last] - points[CLOCK, first]
+    for row in range(CLOCK + 1):
         for k in range(count):
-            at, source = np.uint64(start + k), np.uint64(first + k)
-            time = points[CLOCK, source] + shifts[pair]
-            out[X, at], out[Y, at] = points[X, source], points[Y, source]
-            out[HEADING, at], out[CLOCK, at] = points[HEADING, source], time
-            out[MIDDLE_CLOCK, at] = (before + time) / 2
-            out[SPEED_X, at], out[SPEED_Y, at] = speed_x, speed_y
-            before = time
+            value = points[row, np.uint64(first + k)]
+            out[row, np.uint64(start + k)] = value + (shift if row == CLOCK else 0.0)
+    for axis in range(2):
+        speed = (points[axis, last] - points[axis, first]) / duration if duration else 0.0
+        for k in range(count):
+            out[SPEED_X + axis, np.uint64(start + k)] = speed
 
 
-@kernel
-def _predict(offsets: Ints, own: Floats, other_offsets: Ints, other: Floats) -> None:
-    """The squared gap from each point and midpoint to the other track at its time, or -1 if that
+@inlined
+def _predict(points: Floats, start: int, count: int, other: int, others: int) -> None:
+    """The squared gap from each midpoint and point to the other track at its time, or -1 if that
     track has ended. Before it starts, the gap is never used."""
-    one = np.uint64(1)
-    for pair in range(len(offsets) - 1):
-        start = np.uint64(offsets[pair])
-        j, last = np.uint64(other_offsets[pair]), np.uint64(other_offsets[pair + 1] - 1)
-        previous = j
-        for i in range(start, np.uint64(offsets[pair + 1])):
-            for row in range(MIDDLE_GAP, POINT_GAP + 1):
-                back = i - one if row == MIDDLE_GAP and i > start else i
-                time = (own[CLOCK, back] + own[CLOCK, i]) / 2
-                while j < last and other[CLOCK, j] < time:
+    one, last = np.uint64(1), np.uint64(other + others - 1)
+    j = previous = np.uint64(other)
+    back = np.uint64(start)
+    for i in range(np.uint64(start), np.uint64(start + count)):
+        points[MIDDLE_CLOCK, i] = (points[CLOCK, back] + points[CLOCK, i]) / 2
+        for row in range(MIDDLE_GAP, POINT_GAP + 1):
+            time, square = (points[CLOCK, back] + points[CLOCK, i]) / 2, -1.0
+            if time <= points[CLOCK, last]:
+                while points[CLOCK, j] < time:
                     previous, j = j, j + one
-                span = other[CLOCK, j] - other[CLOCK, previous]
-                share = (other[CLOCK, j] - time) / span if span else 0.0
-                x = other[X, j] - share * (other[X, j] - other[X, previous])
-                y = other[Y, j] - share * (other[Y, j] - other[Y, previous])
-                x -= (own[X, back] + own[X, i]) / 2
-                y -= (own[Y, back] + own[Y, i]) / 2
-                own[row, i] = x * x + y * y if time <= other[CLOCK, last] else -1.0
+                span = points[CLOCK, j] - points[CLOCK, previous]
+                share = (points[CLOCK, j] - time) / span if span else 0.0
+                x = points[X, j] - share * (points[X, j] - points[X, previous])
+                y = points[Y, j] - share * (points[Y, j] - points[Y, previous])
+                x -= (points[X, back] + points[X, i]) / 2
+                y -= (points[Y, back] + points[Y, i]) / 2
+                square = x * x + y * y
+            points[row, i], back = square, i
 
 
 class Moment(NamedTuple):
