@@ -19,8 +19,10 @@ def main(size: float = 1.0) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, small = Path(name, "all"), Path(name, "few")
         outputs = {key: Path(name, f"{key}.gpkg") for key in ("OUTPUT", "ROUTES")}
-        write_geolife(small, 0.01)
-        run("findroutes", FOLDER=small, **outputs)  # compiles
+        write_geolife(small, 0.12)  # enough trips to compile all that the whole needs
+        run("findroutes", FOLDER=small, **outputs)
+        for output in outputs.values():
+            output.unlink()
         fixes, files = write_geolife(folder, size), list(folder.rglob("*.plt"))
         theirs = best_time(lambda: [len(pandas_plt(path)) for path in files], 1)
         ours = run("findroutes", FOLDER=folder, **outputs)

@@ -20,7 +20,10 @@ def rows(folder: Path) -> Iterator[list[str]]:
         save(line_features(simulate_short_trips(count, 300, seed=605, **layout).tracks), given)
 
     def row(job: str, name: str, **parameters: object) -> list[str]:
+        output.unlink(missing_ok=True)
         measured = run(name, INPUT=given, OUTPUT=output, **parameters)
+        if "Compiling" in measured.log:
+            return row(job, name, **parameters)
         return [
             f"`{name}`, {job}",
             *measured.cells(),
@@ -33,6 +36,9 @@ def rows(folder: Path) -> Iterator[list[str]]:
             yield row(f"{count:,} trips in {place}", "dbscan")
         yield row("the same trips", "findroutes", ROUTES=routes)
         yield row("the same trips", "assign", KNOWN_ROUTES=routes)
+
+    short_trips(1_000_000)
+    yield row("1,000,000 trips in a city", "findroutes", ROUTES=routes)
 
     short_trips(500_000)
     query = save(line_features(simulate_short_trips(1, 1, seed=606).tracks), folder / "query.gpkg")

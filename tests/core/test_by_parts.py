@@ -2,13 +2,14 @@
 
 import mmap
 import threading
+from datetime import date
 
 import numpy as np
 import pandas as pd
 import pyogrio
 import pytest
 import shapely
-from parted_jobs import JOBS, by_parts, write_recordings
+from parted_jobs import JOBS, by_parts, city, write_recordings
 
 from trajlab import core as tl
 from trajlab.core import blocks, columns
@@ -17,8 +18,9 @@ from trajlab.core.cleaning.fixes.path import off_path
 from trajlab.core.cleaning.raw import Raw
 from trajlab.core.cores import limited_to
 from trajlab.core.errors import Cancelled, LimitError
+from trajlab.core.io import assemble, write_features
 from trajlab.core.io.write_features import place_features
-from trajlab.core.io.writers.saving import save
+from trajlab.core.io.writers.saving import save, write
 from trajlab.core.model.tracks import Tracks
 from trajlab.core.progress import Progress
 
@@ -114,3 +116,30 @@ def test_a_layer_of_any_size_gets_a_spatial_index(tmp_path):
     x = np.arange(500_001.0)
     save(place_features(pd.DataFrame({"x": x, "y": x}), "EPSG:3857"), tmp_path / "many.gpkg")
     assert pyogrio.read_info(tmp_path / "many.gpkg")["capabilities"]["fast_spatial_filter"]
+
+
+def test_lines_written_in_blocks_are_those_written_at_once(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(write_features, "POINTS_A_BLOCK", 1500)
+    tracks = tl.clean(folder).tracks
+    # A type that a block of only NULLs would not show.
+    tracks = tracks.with_columns(checked=[None] * (len(tracks) - 1) + [date(2024, 3, 11)])
+    made = list(write_features.line_blocks(tracks, Progress()))
+    write(made, tmp_path / "blocks.gpkg", None)
+    write([tracks.as_lines()], tmp_path / "whole.gpkg", None)
+    ours, theirs = (pyogrio.read_arrow(tmp_path / f"{n}.gpkg")[1] for n in ("blocks", "whole"))
+    assert len(made) > 5 and "point_values" in ours.column_names and ours.equals(theirs)
+
+
+def test_a_long_input_without_elevations_keeps_none(tmp_path):
+    points = city().tracks.to_geodataframe("points")[["trajectory_id", "time", "geometry"]]
+    points.set_geometry(shapely.points(points.get_coordinates()), crs=4326).to_file(
+        tmp_path / "flat.gpkg"
+    )
+    whole = tl.resample(tl.clean(tmp_path / "flat.gpkg").tracks)
+    with by_parts(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(assemble, "BLOCK_POINTS", 1500)
+        trips = tl.clean(tmp_path / "flat.gpkg").tracks
+        assert columns.is_uniform(trips.z) and len(trips.z) == len(trips.x)
+        even = tl.resample(trips)
+    assert even.as_lines().geometry_type == "LineStringM"
+    assert np.allclose([even.x, even.y], [whole.x, whole.y], rtol=0, atol=1e-9)

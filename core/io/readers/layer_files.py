@@ -21,7 +21,7 @@ from ..tables.columns import listed
 from ..wkb import LINES_A_BATCH, POINTS_A_BATCH, gathered, has_curves
 
 # Said of the layer's type alone: GDAL's Arrow stream keeps M.
-warnings.filterwarnings("ignore", "Measured", UserWarning, "pyogrio")
+warnings.filterwarnings("ignore", r"Measured \(M\) geometry", UserWarning)
 
 # So that integers and booleans with NULLs keep their types.
 NULLABLE = {

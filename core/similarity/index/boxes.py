@@ -171,13 +171,13 @@ def _box_gap(a: Outlines, i: int, a_box: int, b: Outlines, j: int, b_box: int) -
 
 @inlined
 def _gaps_to(own: Outlines, i: int, other: Outlines, j: int, section: int) -> Lanes:
-    """Squared, from each of one outline's sections to one of the other's."""
+    """Squared, from each of one outline's sections to one of the other's. Not yet shrunk."""
     slot = i * own.shape[1]
     x = greater(load(own, slot) + other[j, 2, section], load(own, slot + 2) + other[j, 0, section])
     y = greater(
         load(own, slot + 1) + other[j, 3, section], load(own, slot + 3) + other[j, 1, section]
     )
-    return squared_length(greater(x, 0), greater(y, 0)) * SHRINK
+    return squared_length(greater(x, 0), greater(y, 0))
 
 
 @inlined
@@ -185,13 +185,13 @@ def _section_gaps(own: Outlines, i: int, other: Outlines, j: int) -> Lanes:
     least = like(own, np.inf)
     for section in range(LANES):
         least = lesser(_gaps_to(own, i, other, j, section), least)
-    return least
+    return least * SHRINK
 
 
 @inlined
 def _share_apart_in_order(a: Outlines, i: int, b: Outlines, j: int, square: float) -> float:
     """The least share of a's sections without a match, if matches keep the order of both."""
-    missed = like(a, 0.0)
+    missed, square = like(a, 0.0), square / SHRINK
     for section in range(LANES):
         missed = least_so_far(where(_gaps_to(b, j, a, i, section) <= square, missed, missed + 1))
     return lane(missed, LANES - 1) / LANES

@@ -233,3 +233,16 @@ def test_geolife_files_need_no_settings(file):
     np.testing.assert_equal(tracks.z, [30.48, np.nan])
     with pytest.raises(InputError, match="not a GeoLife file"):
         read(file(CLEAN, "b.plt"))
+
+
+@pytest.mark.parametrize(
+    ("clean", "odd"),
+    [("39.9002,", " 39.9002 ,"), ("02:53:14\r\n", "02:53:14,\r\n"), ("02:53:14", "02:53:14.000")],
+)
+def test_a_geolife_file_with_an_odd_row_reads_like_a_regular_one(clean, odd, file):
+    rows = (f"39.900{n},116.3,0,492,39744.12,2008-10-23,02:53:1{2 * n}\r\n" for n in range(4))
+    text = "GeoLife\r\n" * 6 + "".join(rows)
+    assert clean in text
+    regular, other = (read(file(each, "a.plt")) for each in (text, text.replace(clean, odd)))
+    assert regular.t[0] == 1_224_730_390
+    assert np.array_equal(regular.columns(slice(None)), other.columns(slice(None)))
