@@ -1,12 +1,18 @@
-"""Every algorithm through `qgis_process`, at a usual size and at ten times that."""
+"""Every algorithm through each interface, at a usual size and at ten times that."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import geopandas
+
+from .. import core
 from ..core.io.write_features import line_features
 from ..core.simulation.city import simulate_city
-from .harness import print_table
+from ..tools.headless import start_qgis
+from .harness import best_time, print_table
 from .process import CELLS, cancel, run, save
 
 USUAL_TRIPS = 1_000
@@ -32,6 +38,18 @@ CASES = {
     "hotspots": {"INPUT": "stops"},
     "evaluate": {"INPUT": "trips"},
     "sweep": {"INPUT": "fewer"},
+    "smooth": {"INPUT": "raw"},
+    "flows": {"INPUT": "raw"},
+    "passes": {"INPUT": "trips", "SEGMENTS": "routes"},
+    "odflows": {"INPUT": "raw"},
+    "hide": {"INPUT": "raw"},
+}
+IN_PYTHON = {
+    "findroutes": "find_routes",
+    "removeoutliers": "remove_outliers",
+    "stops": "find_stops",
+    "fillgaps": "fill_gaps",
+    "odflows": "od_flows",
 }
 
 
@@ -54,23 +72,45 @@ def prepare(folder: Path, trips: int) -> dict[str, Path]:
     return files
 
 
+def in_python(name: str, given: dict[str, Path]) -> None:
+    """From the files to the result, which is not written."""
+    quiet, (first, *others) = core.Progress().muted(), given.values()
+    if name == "hotspots":
+        core.hotspots(geopandas.read_file(first), progress=quiet)
+    elif name == "topoints":
+        core.to_points(core.read(first, progress=quiet))
+    else:
+        job = core.read if name == "import" else getattr(core, IN_PYTHON.get(name, name))
+        job(first, *others, progress=quiet)
+
+
 def rows(files: dict[str, Path], folder: Path, is_large: bool) -> Iterator[list[str]]:
+    import processing
+
+    output = folder / "out.gpkg"
+
+    def afresh(job: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        output.unlink(missing_ok=True)
+        return job(*arguments, **keywords)
+
     for name, inputs in CASES.items():
-        given = {parameter: files[key] for parameter, key in inputs.items()}
-        if name != "evaluate":
-            given["OUTPUT"] = folder / "out.gpkg"
-        measured = run(name, **given)
-        if "Compiling" in measured.log:
-            measured = run(name, **given)
-        cancels = [
-            cancel(name, measured.seconds * share, **given) for share in (0.5, 0.75) if is_large
-        ]
-        yield [f"`{name}`", *measured.cells(), *([" / ".join(cancels)] if is_large else [])]
+        read = {parameter: files[key] for parameter, key in inputs.items()}
+        given = {key: str(path) for key, path in read.items()}
+        given |= {} if name == "evaluate" else {"OUTPUT": str(output)}
+        python = best_time(partial(in_python, name, read), 2)
+        in_qgis = best_time(partial(afresh, processing.run, f"trajlab:{name}", given), 2)
+        measured = afresh(run, name, **given)
+        row = [f"`{name}`", f"{python:.2f}", f"{in_qgis:.2f}", *measured.cells()]
+        moments = (measured.seconds * share for share in (0.5, 0.75) if is_large)
+        cancels = " / ".join(cancel(name, after, **given) for after in moments)
+        yield [*row, cancels] if is_large else row
 
 
 def main() -> None:
+    start_qgis()
     for is_large in (False, True):
         with tempfile.TemporaryDirectory() as name:
             files = prepare(Path(name), USUAL_TRIPS * (10 if is_large else 1))
-            header = ["Algorithm", *CELLS, *(["Cancel at 50% / 75% (s)"] if is_large else [])]
+            header = ["Algorithm", "Python (s)", "`processing.run` (s)", *CELLS]
+            header += ["Cancel at 50% / 75% (s)"] * is_large
             print_table(header, rows(files, Path(name), is_large))

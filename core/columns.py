@@ -18,7 +18,7 @@ import psutil
 from .errors import LimitError
 
 MOST_IN_MEMORY = 1 << 26  # bytes of one column
-MOST_MAPPED = 800_000_000  # bytes of files, libraries included, that the process keeps at hand
+MOST_MAPPED = 600_000_000  # bytes of files, libraries included, that the process keeps at hand
 RELEASE_EVERY = 0.05  # seconds
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Bools, Floats, Ints, offsets_from, ranges
+from ..arrays import Bools, Floats, Ints, offsets_from
 from ..blocks import blocks, by_blocks
 from ..columns import Column
 from ..errors import InputError
@@ -85,17 +85,29 @@ def decode(wkb: pa.LargeBinaryArray, progress: Progress = UNWATCHED) -> Vertices
     part_offsets = offsets_from(_vertex_counts(data, part_starts, are_lines))
     progress(0)
     any_z, any_m = _has_z(kind).any(), _has_m(kind).any()
+    numbers = _at_every_byte(data, "<f8")
+    numbers.flags.writeable = False  # always, or the kernel would compile twice
 
     def of_block(first: int, end: int) -> list[Floats]:
         parts, counts = slice(first, end), np.diff(part_offsets[first : end + 1])
-        kinds, big = (_at_vertices(each[parts], counts) for each in (kind, big_endian))
-        size = _vertex_size(kinds)
-        at = np.repeat(part_starts[parts] + HEADER + COUNT * are_lines, counts)
-        at += ranges(np.zeros_like(counts), counts) * size
-        columns = [_read(data, at, "f8", big), _read(data, at + 8, "f8", big)]
-        for wanted, has, place in ((any_z, _has_z(kinds), 16), (any_m, _has_m(kinds), size - 8)):
-            values = _read(data, at + place * has, "f8", big) if wanted else np.empty(0)
-            columns.append(np.where(has, values, np.nan) if wanted and not has.all() else values)
+        starts, size = part_starts[parts] + HEADER + COUNT * are_lines, _vertex_size(kind[parts])
+        everywhere, columns = np.ones(len(counts), bool), []
+        for wanted, has, place in (
+            (True, everywhere, 0),
+            (True, everywhere, 8),
+            (any_z, _has_z(kind[parts]), 16),
+            (any_m, _has_m(kind[parts]), size - 8),
+        ):
+            values = np.empty(counts.sum() * wanted, "<f8")
+            if wanted:
+                _collect(numbers, counts, starts + place * has, size, values)
+                if big_endian[parts].any():
+                    values = np.where(
+                        np.repeat(big_endian[parts], counts), values.byteswap(), values
+                    )
+                if not has.all():
+                    values[np.repeat(~has, counts)] = np.nan
+            columns.append(values)
         return columns
 
     x, y, z, m = by_blocks(part_offsets, of_block, progress)
@@ -160,6 +172,16 @@ def _spread(values: Floats, counts: Ints, places: Ints, step: int, out: Floats) 
         done += counts[run]
 
 
+@kernel
+def _collect(numbers: Floats, counts: Ints, places: Ints, steps: Ints, values: Floats) -> None:
+    """The inverse of `_spread`, with a step for each run."""
+    done = 0
+    for run in range(len(counts)):
+        for k in range(counts[run]):
+            values[done + k] = numbers[places[run] + k * steps[run]]
+        done += counts[run]
+
+
 def has_curves(wkb: pa.LargeBinaryArray) -> bool:
     headers = pc.unique(pc.binary_slice(wkb, 0, HEADER)).drop_null().to_pylist()
     kinds = (int.from_bytes(header[1:], "little" if header[0] else "big") for header in headers)
@@ -189,11 +211,6 @@ def _vertex_counts(data: np.ndarray, starts: Ints, are_lines: bool) -> Ints:
     return _read(data, starts + HEADER, "u4", data[starts] == 0).astype(np.int64)
 
 
-def _at_vertices(values: np.ndarray, counts: Ints) -> np.ndarray:
-    """A value a part as one a vertex, or as the single value that all of them have."""
-    return values[:1] if (values == values[:1]).all() else np.repeat(values, counts)
-
-
 def _has_z(kind: Ints) -> Bools:
     return kind // WITH_Z % 2 == 1
 
@@ -203,7 +220,7 @@ def _has_m(kind: Ints) -> Bools:
 
 
 def _vertex_size(kind: Ints) -> Ints:
-    return 16 + 8 * _has_z(kind) + 8 * _has_m(kind)
+    return (16 + 8 * _has_z(kind) + 8 * _has_m(kind)).astype(np.int64)
 
 
 def _at_every_byte(data: np.ndarray, dtype: str) -> np.ndarray:

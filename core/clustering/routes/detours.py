@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats, Ints
+from ...arrays import Bools, Floats, Ints
 from ...blocks import by_blocks
+from ...jit import kernel
 from ...model.polylines import Polylines
 from ...model.tracks import Tracks
 from ...progress import Progress
@@ -66,12 +67,13 @@ def find_detours(
 
 def _detours(index: Lines, width: Floats, fixes: Polylines, line: Ints) -> list[np.ndarray]:
     """Each one's trip, first fix, number of fixes, greatest distance and length."""
-    owner = fixes.owner
-    along, gaps = _nearest(fixes, index, line[owner], width)
-    limit = np.append(width, np.inf)[line]
+    owner, limit = fixes.owner, np.append(width, np.inf)[line]
+    is_in_doubt = np.zeros(len(fixes), bool)
+    _find_strays(index, fixes.x, fixes.y, fixes.offsets, line, limit, is_in_doubt)
+    if not is_in_doubt.any():
+        return [line[:0], line[:0], line[:0], limit[:0], limit[:0]]
+    along, gaps = _nearest(fixes, index, np.where(is_in_doubt, line, -1)[owner], width)
     away = np.flatnonzero(gaps > limit[owner] / 2)
-    if not len(away):
-        return [away, away, away, gaps[away], gaps[away]]
     starts = np.flatnonzero(
         (np.diff(away, prepend=-2) > 1) | (np.diff(owner[away], prepend=-1) > 0)
     )
@@ -90,6 +92,29 @@ def _detours(index: Lines, width: Floats, fixes: Polylines, line: Ints) -> list[
     return [column[real] for column in (trip, first, last - first + 1, farthest, length)]
 
 
+@kernel
+def _find_strays(
+    lines: Lines, x: Floats, y: Floats, offsets: Ints, line: Ints, limit: Floats, strays: Bools
+) -> None:
+    """Marks each trip with a fix that is not within its `limit` of the line's segments in turn.
+
+    That is many times quicker than seeking the nearest, and most trips need no more.
+    """
+    for trip in range(len(line)):
+        if line[trip] < 0:
+            continue
+        at, last = lines.offsets[line[trip]], lines.offsets[line[trip] + 1] - 1
+        for i in range(offsets[trip], offsets[trip + 1]):
+            while at < last:
+                dx, dy = lines.x[at + 1] - lines.x[at], lines.y[at + 1] - lines.y[at]
+                east, north = x[i] - lines.x[at], y[i] - lines.y[at]
+                share = min(max((east * dx + north * dy) / (dx * dx + dy * dy + 1e-18), 0.0), 1.0)
+                if (east - share * dx) ** 2 + (north - share * dy) ** 2 < limit[trip] ** 2:
+                    break
+                at += 1
+        strays[trip] = at == last
+
+
 def detour_features(detours: Tracks) -> "Features":
     features = detours.as_lines()
     return replace(features, attributes=features.attributes[list(FIELDS)])
@@ -99,9 +124,6 @@ def _nearest(fixes: Polylines, lines: Lines, line: Ints, width: Floats) -> Float
     """Each fix's place on its line, and its distance from it; both 0 without a line."""
     found, radius = np.zeros((2, len(line))), width / 4
     on = np.flatnonzero(np.append(lines.lengths, 0)[line] > 0)
-    if len(on) == len(line):
-        found = lines.nearest(fixes.x, fixes.y, line, radius[line])
-        on, radius = np.flatnonzero(np.isnan(found[1])), 4 * radius
     while len(on):
         found[:, on] = lines.nearest(fixes.x[on], fixes.y[on], line[on], radius[line[on]])
         on, radius = on[np.isnan(found[1, on])], 4 * radius

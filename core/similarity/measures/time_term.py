@@ -62,7 +62,8 @@ def _predict(points: Floats, start: int, count: int, other: int, others: int) ->
     one, last = np.uint64(1), np.uint64(other + others - 1)
     j = previous = np.uint64(other)
     back = np.uint64(start)
-    for i in range(np.uint64(start), np.uint64(start + count)):
+    for k in range(start, start + count):
+        i = np.uint64(k)
         points[MIDDLE_CLOCK, i] = (points[CLOCK, back] + points[CLOCK, i]) / 2
         for row in range(MIDDLE_GAP, POINT_GAP + 1):
             time, square = (points[CLOCK, back] + points[CLOCK, i]) / 2, -1.0

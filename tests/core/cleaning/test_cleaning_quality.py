@@ -6,8 +6,8 @@ import pytest
 from public_data import shared
 
 from trajlab.benchmarks.cleaning_scores import fill_errors, scores, tally
-from trajlab.core.cleaning.fixes.accuracy import errors
 from trajlab.core.cleaning.pipeline import clean
+from trajlab.core.cleaning.raw import Raw
 from trajlab.core.io.files import read
 from trajlab.core.simulation.city import MODES, simulate_city
 
@@ -60,7 +60,7 @@ def test_buses_keep_their_trips_and_their_distance():
 def test_birds_keep_their_flights_and_rest_at_stops():
     birds = read(shared("data/tables/movebank-oystercatchers.csv"))
     cleaned = clean(birds)
-    sound = errors(birds)(slice(None)) <= 100
+    sound = Raw.of(birds, 0, len(birds), None).errors <= 100
     flights = birds.row[(birds.steps() > 100) & sound & np.roll(sound, 1)]
     assert np.isin(flights, cleaned.tracks.row).mean() > 0.99
     assert cleaned.stops["duration_s"].max() > 3 * 3600

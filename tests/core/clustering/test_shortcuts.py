@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 import reference_merging
+from public_data import shared
 from scipy.spatial.distance import pdist, squareform
 
+from trajlab import core as tl
 from trajlab.core.clustering.compared import compare
-from trajlab.core.clustering.routes import finder
+from trajlab.core.clustering.routes import detours, finder
 from trajlab.core.clustering.routes.merging import RULES, merge_routes
 from trajlab.core.progress import UNWATCHED
 from trajlab.core.similarity.comparer import Comparer
@@ -76,3 +78,15 @@ def test_no_rare_route_is_cut_between_blocks(monkeypatch):
     spanned = np.bincount(np.concatenate(routes) + 1)[1:]
     rare = np.bincount(made.route + 1)[1:] <= finder.NEIGHBOURS + 1
     assert rare.sum() > 100 and (spanned[rare] == 1).all()
+
+
+def test_the_quick_look_for_detours_misses_none(monkeypatch):
+    buses = shared("data/labelled/austin-buses.csv.gz")
+    quick = tl.find_routes(buses).detours
+
+    def all_stray(lines, x, y, offsets, line, limit, strays):
+        strays[:] = line >= 0
+
+    monkeypatch.setattr(detours, "_find_strays", all_stray)
+    slow = tl.find_routes(buses).detours
+    assert len(slow) > 10 and quick.table.equals(slow.table) and np.array_equal(quick.x, slow.x)

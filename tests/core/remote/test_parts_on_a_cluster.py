@@ -22,7 +22,7 @@ from trajlab.core.workflows import passes
 
 # What each job must not do on this computer.
 READING, CLEANING = (runs, "_read"), (pipeline, "Block")
-FOLLOWING = (fits, "_sum_up"), (detours, "_nearest")
+FOLLOWING = (fits, "_sum_up"), (detours, "_find_strays")
 REMOTE = {
     "import": [READING],
     "clean": [READING, CLEANING],
