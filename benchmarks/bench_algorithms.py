@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import geopandas
-
 from .. import core
+from ..core.io.read_features import places_from
+from ..core.io.readers.layer_files import open_layer
 from ..core.io.write_features import line_features
 from ..core.simulation.city import simulate_city
 from ..tools.headless import start_qgis
@@ -76,7 +76,10 @@ def in_python(name: str, given: dict[str, Path]) -> None:
     """From the files to the result, which is not written."""
     quiet, (first, *others) = core.Progress().muted(), given.values()
     if name == "hotspots":
-        core.hotspots(geopandas.read_file(first), progress=quiet)
+        stops = open_layer(first, quiet)
+        core.hotspots(places_from(stops), stops.crs, progress=quiet)
+    elif name == "sweep":
+        core.sweep(first, core.clean(first, progress=quiet).tracks, progress=quiet)
     elif name == "topoints":
         core.to_points(core.read(first, progress=quiet))
     else:

@@ -49,7 +49,7 @@ def rows(
         yield [*row, "yes" if all(is_same(each, results[0]) for each in results[1:]) else "NO"]
 
 
-def main(size: float = 0.25) -> None:
+def main(size: float = 1.0) -> None:
     quiet = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     with (
         tempfile.TemporaryDirectory() as name,
@@ -63,7 +63,7 @@ def main(size: float = 0.25) -> None:
             "clean": core.clean,
             "resample": core.resample,
             "assign": partial(core.assign, known_routes=routes),
-            "passes": partial(core.passes, segments=routes),
+            "passes": partial(core.passes, segments=routes.to_geodataframe()),
             "flows": partial(core.flows, roads=roads),
         }
         header = ["From files", "Here (s)", "Two workers (s)", "One killed (s)", "All the same"]

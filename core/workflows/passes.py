@@ -139,8 +139,8 @@ def _of_block(
 def _passes_of(lines: Lines, near: float, area: Area, z: Floats) -> list[np.ndarray]:
     """Of some trips: their passes' points, a value a pass, and the lines of those in a gap."""
     trips, sought = (Tracks.planar(x, y, None, offsets) for x, y, offsets in (area.fixes, lines))
-    found = find_passes(trips, sought, np.full(len(sought), near))
     gaps = area.gaps(LONG_GAP * near)
+    found = find_passes(trips, sought, np.full(len(sought), near), gaps=gaps)
     sure = ~np.any(
         [gaps[np.ceil(at).astype(np.int64)] & (at % 1 > 0) for at in (found.start, found.end)],
         axis=0,

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,6 @@ from ..recorded import Recorded
 from ..settings import Request
 from ..tables.columns import listed
 from ..wkb import LINES_A_BATCH, POINTS_A_BATCH, gathered, has_curves
-
-# Said of the layer's type alone: GDAL's Arrow stream keeps M.
-warnings.filterwarnings("ignore", r"Measured \(M\) geometry", UserWarning)
 
 # So that integers and booleans with NULLs keep their types.
 NULLABLE = {
@@ -68,7 +65,7 @@ class _Layer:
     @classmethod
     def of(cls, path: Path, progress: Progress) -> "_Layer":
         """The file's first layer of lines, or else of points, or else its first layer."""
-        with _gdal() as pyogrio:
+        with _gdal() as pyogrio, _keeping_m():
             layers = [(name, kind or "") for name, kind in pyogrio.list_layers(path)]
             name, _ = min(layers, key=lambda it: ("Line" not in it[1], "Point" not in it[1]))
             about = pyogrio.read_info(path, layer=name)
@@ -84,7 +81,9 @@ class _Layer:
     def pieces(self, progress: Progress) -> Iterator[pa.Table]:
         size, done = LINES_A_BATCH if "Line" in self.kind else POINTS_A_BATCH, 0
         options = {"layer": self.name, "batch_size": size, "use_pyarrow": True}
-        with _gdal() as pyogrio, pyogrio.open_arrow(self.path, **options) as (_, reader):
+        with _gdal() as pyogrio, ExitStack() as stack:
+            with _keeping_m():
+                _, reader = stack.enter_context(pyogrio.open_arrow(self.path, **options))
             yield reader.schema.empty_table()
             for batch in reader:
                 yield pa.Table.from_batches([batch])
@@ -111,3 +110,11 @@ def _gdal() -> Iterator[Any]:
         yield pyogrio
     except (RuntimeError, ValueError, OSError) as error:
         raise InputError(f"GDAL cannot read it: {error}") from None
+
+
+@contextmanager
+def _keeping_m() -> Iterator[None]:
+    """pyogrio warns that it drops M, but only from the layer's type: the Arrow stream keeps it."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Measured")
+        yield

@@ -80,7 +80,7 @@ class Lines(NamedTuple):
 
         Of `PROBES` points spread over the part, at most `misses` are beyond the line's `tolerance`.
         """
-        x, y = _probes(parts)
+        x, y = probes(parts)
         bounds = self.bounds + tolerance[:, None] * [-1, -1, 1, 1]
         index = shapely.STRtree(shapely.box(*bounds.T))
         # A line that is near all but a few probes is near one of any few more.
@@ -106,7 +106,7 @@ class Lines(NamedTuple):
         return part[order], line[order]
 
 
-def _probes(parts: Tracks) -> tuple[Floats, Floats]:
+def probes(parts: Tracks) -> tuple[Floats, Floats]:
     """A row a part, of the points that follow even shares of its length; the middle ones first."""
     shares = (np.arange(PROBES) + 0.5) / PROBES
     shares = shares[np.argsort(np.abs(shares - 0.5), kind="stable")]

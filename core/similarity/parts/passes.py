@@ -4,16 +4,18 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
-from ...arrays import Floats, Ints, offsets_from, ranges
+from ...arrays import Bools, Floats, Ints, offsets_from, ranges, run_of, united
 from ...jit import kernel
 from ...model.polylines import Polylines, polylines_from
 from ...model.tracks import Tracks
 from ...progress import UNWATCHED, Progress
-from .lines import Lines
+from .lines import PROBES, Lines, probes
 from .matching import advance_between, match
 
 CORNER_CUT = 0.3  # how far the true path may lie from the middle of a step, in steps
+STRETCH = 16  # points of a trip that share a box, in the search for lines near it
 MOST_PIECES = 16  # that a long step is divided into
 MOST_MISSED = 0.1  # of the line, as round a wild fix or an obstacle
 
@@ -33,22 +35,26 @@ class Passes:
 
 
 def find_passes(
-    tracks: Tracks, lines: Tracks, tolerance: Floats, progress: Progress = UNWATCHED
+    tracks: Tracks,
+    lines: Tracks,
+    tolerance: Floats,
+    progress: Progress = UNWATCHED,
+    gaps: Bools | None = None,
 ) -> Passes:
     """Passes in each line's own direction, within its `tolerance`; on a loop, each whole lap.
 
-    Both must be on one ground. A line may be shorter than the step between two fixes.
+    Both must be on one ground. A line may be shorter than the step between two fixes, but is
+    not sought wholly within the steps that lead to `gaps`.
     """
     steps = tracks.steps()
-    longest = np.maximum.reduceat(steps, tracks.offsets[:-1])
-    loosest = tolerance.max(initial=0) + CORNER_CUT * longest
-    line, trip = Lines.of(tracks).beside(lines, loosest, 1, progress.part(0, 0.3))
+    gaps = np.zeros(len(steps), bool) if gaps is None else gaps
+    line, trip = _candidates(tracks, steps, gaps, lines, float(tolerance.max(initial=0)))
     if not len(trip):
         return Passes(trip, line, np.empty(0), np.empty(0))
     dense, places, slack = _divided(tracks, steps, float(tolerance.min()))
     indexed, found = Lines.of(lines), []
     for some, matched in match(
-        dense, indexed, trip, line, tolerance[line], slack=slack, progress=progress.part(0.3, 1)
+        dense, indexed, trip, line, tolerance[line], slack=slack, progress=progress
     ):
         rows = np.empty((len(matched.point), 3))
         count = _passes(
@@ -58,6 +64,37 @@ def find_passes(
         found.append(rows[:count] + np.array([some.start, 0, 0]))
     pair, start, end = np.concatenate(found).T
     return Passes(trip[pair.astype(np.int64)], line[pair.astype(np.int64)], start, end)
+
+
+def _candidates(
+    tracks: Tracks, steps: Floats, gaps: Bools, lines: Tracks, near: float
+) -> tuple[Ints, Ints]:
+    """The pairs of a line and a trip that comes near all its probes but one, sorted by line.
+
+    How near follows the steps just there, so that one long step does not put a trip near every
+    line. At least one probe must be met outside the gaps.
+    """
+    counts, after = -(-tracks.counts // STRETCH), np.flatnonzero(gaps)
+    starts = np.repeat(tracks.offsets[:-1], counts) + STRETCH * ranges(0 * counts, counts)
+    starts = united(starts, np.sort(np.append(after, after + 1)))
+    starts = starts[starts < len(steps)]  # each gap is now a stretch of its own
+    trip = run_of(tracks.offsets, starts)
+    before = np.maximum(starts - 1, tracks.offsets[trip])
+    reach = near + CORNER_CUT * np.maximum.reduceat(steps, starts)
+    corners = [
+        extreme(extreme.reduceat(axis, starts), axis[before]) + sign * reach
+        for extreme, sign in ((np.minimum, -1), (np.maximum, 1))
+        for axis in (tracks.x, tracks.y)
+    ]
+    index = shapely.STRtree(shapely.points(*(axis.ravel() for axis in probes(lines))))
+    stretch, probe = index.query(shapely.box(*corners)).astype(np.int64)
+    pair = probe // PROBES * len(tracks) + trip[stretch]
+    seen = np.isin(pair, pair[~gaps[starts[stretch]]])
+    meetings = np.unique((pair * PROBES + probe % PROBES)[seen])
+    pairs, met = np.unique(meetings // PROBES, return_counts=True)
+    line, trip = np.divmod(pairs[met >= PROBES - 1], len(tracks))
+    together = lines.region[line] == tracks.region[trip]
+    return line[together], trip[together]
 
 
 def _divided(tracks: Tracks, steps: Floats, spacing: float) -> tuple[Polylines, Floats, Floats]:

@@ -4,6 +4,7 @@ import shapely
 from made_streets import START, on_earth, plane, roads, trip
 
 import trajlab.core as tl
+from trajlab.core.similarity.parts import passes
 
 WEST, EAST = (0, 0), (2000, 0)
 SEGMENT = shapely.LineString([(505, 0), (1505, 0)])
@@ -74,3 +75,11 @@ def test_a_gap_over_an_end_gives_no_time_but_one_in_the_middle_does():
     whole = trip(WEST, EAST)
     arrays = [whole[np.abs(whole[:, 0] - middle) > 200] for middle in (500, 1000)]
     assert tl.passes(arrays, SEGMENT).tracks.ids.tolist() == ["1"]
+
+
+def test_a_long_silence_does_not_put_a_trip_near_every_line(monkeypatch):
+    """Matching each log to each line would take many times as long."""
+    before, after = (trip((x, 0), (x + 2000, 0)) for x in (-20_000, 20_000))
+    log = np.vstack((before, after + np.array([0, 0, 7200])))
+    monkeypatch.setattr(passes, "match", None)
+    assert not len(tl.passes([log], SEGMENT).tracks)
