@@ -80,6 +80,8 @@ def in_python(name: str, given: dict[str, Path]) -> None:
         core.hotspots(places_from(stops), stops.crs, progress=quiet)
     elif name == "sweep":
         core.sweep(first, core.clean(first, progress=quiet).tracks, progress=quiet)
+    elif name == "distances":
+        core.distances(first, progress=quiet).frame()
     elif name == "topoints":
         core.to_points(core.read(first, progress=quiet))
     else:
@@ -100,8 +102,8 @@ def rows(files: dict[str, Path], folder: Path, is_large: bool) -> Iterator[list[
         read = {parameter: files[key] for parameter, key in inputs.items()}
         given = {key: str(path) for key, path in read.items()}
         given |= {} if name == "evaluate" else {"OUTPUT": str(output)}
-        python = best_time(partial(in_python, name, read), 2)
-        in_qgis = best_time(partial(afresh, processing.run, f"trajlab:{name}", given), 2)
+        python = best_time(partial(in_python, name, read), 2 - is_large)
+        in_qgis = best_time(partial(afresh, processing.run, f"trajlab:{name}", given), 2 - is_large)
         measured = afresh(run, name, **given)
         row = [f"`{name}`", f"{python:.2f}", f"{in_qgis:.2f}", *measured.cells()]
         moments = (measured.seconds * share for share in (0.5, 0.75) if is_large)

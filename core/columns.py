@@ -15,7 +15,7 @@ from typing import IO, Any
 import numpy as np
 import psutil
 
-from .errors import LimitError
+from .errors import DiskError
 
 MOST_IN_MEMORY = 1 << 26  # bytes of one column
 MOST_MAPPED = 600_000_000  # bytes of files, libraries included, that the process keeps at hand
@@ -66,7 +66,7 @@ class Column:
                 self._file.write(np.ascontiguousarray(self._pieces.pop(0)).view(np.uint8).data)
             self._file.flush()
         except OSError as error:
-            raise LimitError(
+            raise DiskError(
                 f"A job of this size keeps its points in {tempfile.gettempdir()}, and could not "
                 f"write there: {error.strerror}. Make room, or set the environment variable "
                 "TMPDIR to a folder on a larger disk."

@@ -13,5 +13,9 @@ class LimitError(TrajLabError):
     """The job is past a stated limit, or past what this machine has."""
 
 
+class DiskError(LimitError):
+    """The job's temporary files could not be written, whichever input was at hand."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work."""

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 
 from ...cores import cores, limited_to
-from ...errors import Cancelled, InputError, TrajLabError
+from ...errors import Cancelled, DiskError, InputError, TrajLabError
 from ...progress import UNWATCHED, Progress
 from ...remote.link import Work, job_link
 from ..coordinates import possible
@@ -144,6 +144,8 @@ def _read_run(
     try:
         outcome.batches.append((run, _read(run, request, replace(progress, log=note))))
         outcome.messages += messages
+    except DiskError:
+        raise  # skipping the file would lose its tracks
     except TrajLabError as error:
         if may_wait and isinstance(error, UnclearDates):
             outcome.unclear.append(run)

@@ -10,7 +10,8 @@ from parted_jobs import in_parts
 from public_data import shared
 
 from trajlab import core as tl
-from trajlab.core.errors import Cancelled
+from trajlab.core import columns
+from trajlab.core.errors import Cancelled, LimitError
 from trajlab.core.progress import Progress
 
 
@@ -137,3 +138,11 @@ def test_progress_rises_and_cancel_is_heard_at_each_stage(tmp_path):
 
     with in_parts(), pytest.raises(Cancelled):
         tl.read(tmp_path / "fleet.csv", progress=Progress(cancel))
+
+
+def test_a_full_disk_stops_the_job_and_does_not_skip_the_table(tmp_path, monkeypatch):
+    fleet().to_csv(tmp_path / "long.csv", index=False)
+    fleet(1, 10).to_csv(tmp_path / "short.csv", index=False)
+    monkeypatch.setattr(columns.tempfile, "tempdir", str(tmp_path / "gone"))
+    with in_parts(), pytest.raises(LimitError, match="TMPDIR"):
+        tl.read(tmp_path)
