@@ -12,6 +12,7 @@ from public_data import shared
 from trajlab import core as tl
 from trajlab.core import columns
 from trajlab.core.errors import Cancelled, LimitError
+from trajlab.core.io.folders import runs
 from trajlab.core.progress import Progress
 
 
@@ -144,5 +145,6 @@ def test_a_full_disk_stops_the_job_and_does_not_skip_the_table(tmp_path, monkeyp
     fleet().to_csv(tmp_path / "long.csv", index=False)
     fleet(1, 10).to_csv(tmp_path / "short.csv", index=False)
     monkeypatch.setattr(columns.tempfile, "tempdir", str(tmp_path / "gone"))
+    monkeypatch.setattr(runs, "SMALL_FILE", 0)  # or the two would be read as one
     with in_parts(), pytest.raises(LimitError, match="TMPDIR"):
         tl.read(tmp_path)
