@@ -8,6 +8,7 @@ from osgeo import gdal, ogr
 from qgis.core import QgsFeedback
 
 from ...core.errors import Cancelled, TrajLabError
+from ...core.io.writers.formats import table_name
 
 STYLES = "layer_styles"
 
@@ -21,6 +22,14 @@ def end_logging(path: Path) -> None:
     """Saving a style turns on SQLite's write-ahead log, which needs a writable, local disk."""
     with _explained(path), _opened(path, gdal.OF_UPDATE) as dataset:
         dataset.ReleaseResultSet(dataset.ExecuteSQL("PRAGMA journal_mode = DELETE"))
+
+
+def add_spatial_index(path: Path, table: str | None) -> None:
+    """Unlike pyogrio, which builds it on closing, this lets QGIS's other threads run meanwhile."""
+    with _explained(path), _opened(path, gdal.OF_UPDATE) as dataset:
+        layer = dataset.GetLayer(table_name(path, table))
+        names = ", ".join(map(_quoted, (layer.GetName(), layer.GetGeometryColumn())))
+        dataset.ReleaseResultSet(dataset.ExecuteSQL(f"SELECT CreateSpatialIndex({names})"))
 
 
 @contextmanager

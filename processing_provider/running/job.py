@@ -28,6 +28,7 @@ from ...core.model.tracks import Tracks
 from ...core.progress import Progress
 from ...core.remote.link import job_link, sending_to
 from ...core.similarity.settings import Comparison, Computing
+from ..layers.database import add_spatial_index
 from ..layers.destination import Place, check_room
 from ..layers.origin import Origin
 from ..layers.reading import read_layer, read_tracks
@@ -37,6 +38,8 @@ from ..maps.project import write_project
 from ..parameters.kinds import Values
 from .outputs import Outputs, Style
 from .worker import Worker
+
+MANY_ROWS = 200_000  # whose index would keep Cancel waiting
 
 Messages = list[tuple[int, str]]
 Stream = Callable[[Progress], Iterable[Features]]
@@ -232,7 +235,11 @@ class Job:
         first = next(blocks)
         staged = self.in_qgis(self.outputs.begin_file, name, place, first.geometry_type, style)
         with _naming(place.path):
-            write(chain([first], blocks), staged.path, staged.table, progress)
+            is_long = place.format.driver == "GPKG" and len(first) >= MANY_ROWS
+            options = {"SPATIAL_INDEX": "NO"} if is_long and first.wkb is not None else {}
+            write(chain([first], blocks), staged.path, staged.table, progress, options)
+            if options:
+                add_spatial_index(staged.path, staged.table)
 
     def _finish(self) -> None:
         if self.outputs.layers:

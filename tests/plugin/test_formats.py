@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from lxml import etree
-from qgis.core import QgsProcessingFeedback, QgsProject
+from qgis.core import Qgis, QgsProcessingFeedback, QgsProject
 from qgis.PyQt.QtGui import QImageReader
 from qgis_helpers import (
     algorithm,
@@ -21,6 +21,7 @@ from qgis_helpers import (
 )
 
 from trajlab.core.io.writers.formats import FORMATS
+from trajlab.processing_provider.running import job
 
 SUFFIXES = [suffix[1:] for suffix in FORMATS]
 TABLES = [suffix[1:] for suffix, form in FORMATS.items() if form.holds_tables]
@@ -194,3 +195,12 @@ def test_saved_stops_give_the_same_hotspots(suffix, data, tmp_path):
         return column(run("hotspots", INPUT=stops, EPS=500)["OUTPUT"], "visits")
 
     assert visits(str(tmp_path / f"a.{suffix}")) == visits("memory:")
+
+
+def test_a_long_layer_is_indexed_after_it_is_written(data, tmp_path, monkeypatch):
+    indexed, add = [], job.add_spatial_index
+    monkeypatch.setattr(job, "MANY_ROWS", 10)
+    monkeypatch.setattr(job, "add_spatial_index", lambda *given: indexed.append(add(*given)))
+    layer = opened(run("topoints", INPUT=data["gpx"], OUTPUT=str(tmp_path / "it's.gpkg"))["OUTPUT"])
+    assert indexed and layer.hasSpatialIndex() == Qgis.SpatialIndexPresence.Present
+    assert len(list(layer.getFeatures(layer.extent().buffered(1)))) == layer.featureCount() > 10

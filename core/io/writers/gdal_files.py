@@ -29,25 +29,32 @@ def require_driver(path: Path) -> None:
         ) from None
 
 
-def write_with_gdal(first: Fitted, parts: Iterable[Fitted], path: Path, table: str) -> None:
+def write_with_gdal(
+    first: Fitted, parts: Iterable[Fitted], path: Path, table: str, options: dict[str, str]
+) -> None:
     if format_of(path).is_buffered:
         content = io.BytesIO()
-        _write(first, parts, path, content, table)
+        _write(first, parts, path, content, table, options)
         path.write_bytes(content.getbuffer())
     elif vsi_path(str(path)) == str(path):
-        _write(first, parts, path, str(path), table)
+        _write(first, parts, path, str(path), table, options)
     else:  # pyogrio takes a path with "!" for one into an archive
         with tempfile.TemporaryDirectory() as folder:
             plain = Path(folder, f"layer{path.suffix}")
             if path.exists():
                 shutil.copyfile(path, plain)
-            _write(first, parts, path, str(plain), table)
+            _write(first, parts, path, str(plain), table, options)
             for made in Path(folder).iterdir():
                 shutil.copyfile(made, path.with_suffix(made.suffix))
 
 
 def _write(
-    first: Fitted, parts: Iterable[Fitted], path: Path, target: str | io.BytesIO, table: str
+    first: Fitted,
+    parts: Iterable[Fitted],
+    path: Path,
+    target: str | io.BytesIO,
+    table: str,
+    options: dict[str, str],
 ) -> None:
     form = format_of(path)
     stopped: list[BaseException] = []
@@ -74,7 +81,7 @@ def _write(
             geometry_name=None if first.wkb is None else GEOMETRY,
             geometry_type=None if first.wkb is None else _gdal_type(first.geometry_type),
             crs=first.crs,
-            layer_options=dict(form.options),
+            layer_options=options,
         )
         if isinstance(target, str) and rows:
             _read_the_end(target, table if form.is_database else None, rows)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -38,9 +38,16 @@ def save(features: Features, path: str | os.PathLike[str], table: str | None = N
 
 
 def write(
-    blocks: Iterable[Features], path: Path, table: str | None, progress: Progress = UNWATCHED
+    blocks: Iterable[Features],
+    path: Path,
+    table: str | None,
+    progress: Progress = UNWATCHED,
+    options: Mapping[str, str] | None = None,
 ) -> None:
-    """Straight to `path`. There is at least one block, and all have the same fields."""
+    """Straight to `path`. There is at least one block, and all have the same fields.
+
+    `options` are GDAL's for the layer, beside the format's own.
+    """
     form = format_of(path)
     once = replace(progress, log=cache(progress.log))  # each block has the same to say
     fitted = (fit(block, path, once) for block in blocks)
@@ -54,7 +61,9 @@ def write(
     else:
         from .gdal_files import write_with_gdal  # pyogrio imports GeoPandas
 
-        write_with_gdal(first, parts, path, table_name(path, table))
+        write_with_gdal(
+            first, parts, path, table_name(path, table), {**form.options, **(options or {})}
+        )
 
 
 def require_fit(path: Path, *, has_geometry: bool = True, rows: int = 0) -> None:
