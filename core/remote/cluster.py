@@ -2,11 +2,10 @@
 can simply run again on another."""
 
 import asyncio
-import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -66,10 +65,12 @@ class Cluster:
         """What waits for `function(*shared, *arguments)` from a worker. Any thread may call it."""
         with self._explained():
             common = self._client.submit(_by_name("unpack"), pack((function, shared)), pure=False)
+        # Its futures are done only once the result is here: a worker may die before sending it.
+        executor = self._client.get_executor(pure=False)
 
         def call(*arguments: Any) -> Any:
             with self._explained():
-                asked = self._client.submit(_by_name("answer"), common, pack(arguments), pure=False)
+                asked = executor.submit(_by_name("answer"), common, pack(arguments))
                 result = unpack(self._awaited(asked))
             if isinstance(result, TrajLabError):
                 raise result
@@ -77,10 +78,9 @@ class Cluster:
 
         return call
 
-    def _awaited(self, asked: Any) -> bytes:
-        done, last_seen = threading.Event(), time.monotonic()
-        asked.add_done_callback(lambda _: done.set())
-        while not done.wait(LOOK_EVERY):
+    def _awaited(self, asked: Future[bytes]) -> bytes:
+        last_seen = time.monotonic()
+        while not wait([asked], LOOK_EVERY).done:
             if self._client.status != "running":
                 raise ConnectionError
             if self._client.nthreads():
